@@ -1,0 +1,1 @@
+//! Internal to hotwork, with no stable API: a frame as pixels.
