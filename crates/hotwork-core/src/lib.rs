@@ -1,1 +1,15 @@
 //! Internal to hotwork, with no stable API: quantities with units, diagnostics and text files.
+
+mod diagnostic;
+mod file;
+mod kelvin;
+mod quantity;
+mod suggest;
+mod unit;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Excerpt, Level, Place, Source};
+pub use file::{FileError, decode_text, read_bytes, read_text};
+pub use kelvin::Kelvin;
+pub use quantity::{QuantityError, parse_quantity, parse_temperature, parse_unit};
+pub use suggest::{did_you_mean, nearest, printable};
+pub use unit::Dimension;

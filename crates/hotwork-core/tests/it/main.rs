@@ -1,0 +1,5 @@
+//! Tests of quantities, diagnostics and text files.
+
+mod diagnostic;
+mod file;
+mod quantity;
