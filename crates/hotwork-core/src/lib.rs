@@ -6,6 +6,7 @@ mod kelvin;
 mod quantity;
 mod suggest;
 mod unit;
+pub mod xml;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Excerpt, Level, Place, Source};
 pub use file::{FileError, decode_text, read_bytes, read_text};

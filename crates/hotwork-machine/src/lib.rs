@@ -1,1 +1,10 @@
 //! Internal to hotwork, with no stable API: links, joints and kinematics.
+
+mod kinematics;
+mod machine;
+mod profile;
+mod urdf;
+
+pub use machine::{Axis, Drive, Joint, Limits, Link, Machine, Motion};
+pub use profile::{PEAK_OVER_MEAN_SPEED, smooth_progress};
+pub use urdf::{is_urdf_path, load_urdf};
