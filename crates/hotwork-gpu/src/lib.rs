@@ -1,1 +1,12 @@
 //! Internal to hotwork, with no stable API: the graphics device, shader assembly and read-back.
+
+mod device;
+mod kernel;
+mod layout;
+mod resource;
+mod shader;
+
+pub use device::{Gpu, GpuError};
+pub use kernel::{Bindings, Kernel};
+pub use layout::Layout;
+pub use shader::Shader;

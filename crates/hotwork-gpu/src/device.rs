@@ -1,0 +1,133 @@
+//! Opening a graphics adapter, with no window.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+const INSTALL_A_DRIVER: &str = if cfg!(target_os = "linux") {
+    "install your card's Vulkan driver, or Mesa's software one (Debian and Ubuntu: `apt install mesa-vulkan-drivers`)"
+} else {
+    "install or update the graphics driver"
+};
+
+/// Why the graphics device could not do its work.
+#[derive(Debug, thiserror::Error)]
+pub enum GpuError {
+    /// The machine has no driver that wgpu can use.
+    #[error("no graphics adapter was found; {INSTALL_A_DRIVER}")]
+    NoAdapter,
+    /// The environment names an adapter that is not there.
+    #[error(
+        "WGPU_ADAPTER_NAME is `{wanted}`, but the adapters are {found}; name one of them, or unset it"
+    )]
+    NoSuchAdapter {
+        /// The name asked for.
+        wanted: String,
+        /// The names that exist.
+        found: String,
+    },
+    /// A resource is larger than the adapter allows.
+    #[error("{what} would take {} MiB, and this graphics adapter allows {} MiB; make it smaller", needed >> 20, allowed >> 20)]
+    TooLarge {
+        /// What was to be stored.
+        what: &'static str,
+        /// Its size in bytes.
+        needed: u64,
+        /// The limit in bytes.
+        allowed: u64,
+    },
+    /// The driver refused, ran out of memory or was lost.
+    #[error("the graphics device failed: {0}; try a smaller picture, or update the driver")]
+    Failed(String),
+}
+
+/// An open graphics device. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    /// Makes resources.
+    pub device: wgpu::Device,
+    /// Runs work.
+    pub queue: wgpu::Queue,
+    info: Arc<wgpu::AdapterInfo>,
+    first_error: Arc<Mutex<Option<String>>>,
+}
+
+impl Gpu {
+    /// Opens the fastest adapter, or the one that `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` choose.
+    pub fn open() -> Result<Self, GpuError> {
+        pollster::block_on(Self::open_async())
+    }
+
+    async fn open_async() -> Result<Self, GpuError> {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = choose(instance.enumerate_adapters(wgpu::Backends::all()).await)?;
+        let offered = adapter.limits();
+        let required_limits = wgpu::Limits {
+            max_buffer_size: offered.max_buffer_size,
+            max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
+            ..wgpu::Limits::default()
+        };
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let (device, queue) =
+            adapter.request_device(&descriptor).await.map_err(GpuError::failed)?;
+
+        // wgpu's own handler panics. Keep the first error, since the rest follow from it.
+        let first_error = Arc::new(Mutex::new(None));
+        let slot = Arc::clone(&first_error);
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            slot.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error.to_string());
+        }));
+        Ok(Self { device, queue, info: Arc::new(adapter.get_info()), first_error })
+    }
+
+    /// The adapter's name, such as `NVIDIA H100 80GB HBM3`.
+    pub fn adapter_name(&self) -> &str {
+        &self.info.name
+    }
+
+    /// Whether the adapter runs on the CPU, and so is hundreds of times slower than a card.
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Returns the first error since the last check.
+    pub fn check(&self) -> Result<(), GpuError> {
+        let error = self.first_error.lock().unwrap_or_else(PoisonError::into_inner).take();
+        error.map_or(Ok(()), |error| Err(GpuError::Failed(error)))
+    }
+
+    /// Records commands and submits them.
+    pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+    }
+
+    /// Waits for all submitted work.
+    pub fn wait(&self) -> Result<(), GpuError> {
+        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check()?;
+        waited.map(drop).map_err(GpuError::failed)
+    }
+}
+
+impl GpuError {
+    pub(crate) fn failed(cause: impl ToString) -> Self {
+        Self::Failed(cause.to_string())
+    }
+}
+
+fn choose(mut adapters: Vec<wgpu::Adapter>) -> Result<wgpu::Adapter, GpuError> {
+    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+        wgpu::DeviceType::DiscreteGpu => 0,
+        wgpu::DeviceType::IntegratedGpu => 1,
+        wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
+        wgpu::DeviceType::Cpu => 3,
+    });
+    let names: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+    let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default();
+    match names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase())) {
+        Some(index) => Ok(adapters.swap_remove(index)),
+        None if names.is_empty() => Err(GpuError::NoAdapter),
+        None => Err(GpuError::NoSuchAdapter { wanted, found: names.join(", ") }),
+    }
+}
