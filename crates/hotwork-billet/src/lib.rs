@@ -1,1 +1,39 @@
 //! Internal to hotwork, with no stable API: a body of steel and the heat that flows in it.
+//!
+//! A [`Body`] never changes: it is a shape, a steel and the cells that fill it. A [`State`] is all
+//! that moves. The caller says what each [`Patch`] of the surface meets in an [`Exposure`], and
+//! advances the state by any interval.
+//!
+//! ```
+//! use hotwork_billet::{Body, Exposure, Medium, Options, Shape, State, Surroundings};
+//! use hotwork_core::Kelvin;
+//! use hotwork_steel::Steel;
+//!
+//! let shape = Shape::Cylinder { diameter_m: 0.012, length_m: 0.03 };
+//! let body = Body::new(shape, Steel::parse("4140")?, Options::default())?;
+//! let mut state = State::new(&body, Kelvin::from_celsius(850.0));
+//! let oil = Surroundings::new(Medium::Oil, Kelvin::from_celsius(50.0));
+//! state.advance(&body, &Exposure::all(oil), 300.0)?;
+//! assert!(state.summary(&body).phases.martensite > 0.9);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod body;
+mod drawing;
+mod error;
+mod exposure;
+mod grid;
+mod heat;
+mod readings;
+mod shape;
+mod state;
+mod surroundings;
+
+pub use body::{Body, MOST_CELLS, Options};
+pub use error::{BilletError, Diverged};
+pub use exposure::Exposure;
+pub use grid::Patch;
+pub use readings::{Sample, Spread, Summary, Temperatures};
+pub use shape::Shape;
+pub use state::State;
+pub use surroundings::{Curve, Medium, Surroundings};

@@ -1,1 +1,27 @@
 //! Internal to hotwork, with no stable API: grades, and what happens at one point of steel.
+//!
+//! A [`Grade`] is what a user names. A [`Steel`] adds all that follows from it and never changes.
+//! A [`Point`] is the history of one piece of that steel, advanced along a path of temperature.
+
+mod catalogue;
+mod composition;
+mod critical;
+mod error;
+mod grade;
+mod hardness;
+mod kinetics;
+mod phases;
+mod point;
+mod steel;
+mod tempering;
+pub mod thermal;
+
+pub use catalogue::Catalogue;
+pub use composition::Composition;
+pub use error::SteelError;
+pub use grade::Grade;
+pub use hardness::{hrc_from_hv, hv_from_hrc, nominal_hrc};
+pub use kinetics::{Coefficients, Product};
+pub use phases::Phases;
+pub use point::Point;
+pub use steel::Steel;

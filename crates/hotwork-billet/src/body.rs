@@ -1,0 +1,164 @@
+//! The part of a billet that never changes.
+
+use glam::DVec3;
+use hotwork_mesh::TriMesh;
+use hotwork_steel::Steel;
+use hotwork_steel::thermal::DENSITY_KG_M3;
+
+use crate::grid::{Grid, Resolution};
+use crate::shape::check_size;
+use crate::surroundings::Skin;
+use crate::{BilletError, Patch, Shape, drawing};
+
+/// The most cells that a body may have. With its state, a cell takes about 300 bytes.
+pub const MOST_CELLS: usize = 4_000_000;
+
+/// Settings of a body that have good defaults.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Options {
+    /// The size of every cell. By default cells are graded: thin at the surface and wider inside.
+    pub cell_m: Option<f64>,
+    /// Divides the size of every cell, from 0.25 to 16. Use 2 to see whether a result has converged.
+    pub refinement: f64,
+    /// Divides the length of the solver's steps, from 0.25 to 16.
+    pub step_refinement: f64,
+    /// From 0 to 1: 0.8 for scaled steel, the default, and 0.3 for bright.
+    pub emissivity: f64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { cell_m: None, refinement: 1.0, step_refinement: 1.0, emissivity: 0.8 }
+    }
+}
+
+impl Options {
+    fn check(&self) -> Result<(), BilletError> {
+        let ranges = [
+            ("refinement", self.refinement, 0.25, 16.0),
+            ("step refinement", self.step_refinement, 0.25, 16.0),
+            ("emissivity", self.emissivity, 0.0, 1.0),
+        ];
+        for (name, value, least, most) in ranges {
+            if !(least..=most).contains(&value) {
+                let message = format!("the billet's {name} is {value}");
+                return Err(BilletError::new(message, format!("make it from {least} to {most}")));
+            }
+        }
+        self.cell_m.map_or(Ok(()), |cell_m| check_size("cell size", cell_m))
+    }
+}
+
+/// A shape of one steel, divided into cells.
+#[derive(Clone, Debug)]
+pub struct Body {
+    shape: Shape,
+    steel: Steel,
+    pub(crate) options: Options,
+    pub(crate) grid: Grid,
+    pub(crate) skin: Skin,
+    volume_m3: f64,
+    area_m2: f64,
+    core_m: DVec3,
+    surface_point_m: DVec3,
+    surface: TriMesh,
+}
+
+impl Body {
+    /// Checks the shape and the number of cells, and only then divides it.
+    pub fn new(shape: Shape, steel: Steel, options: Options) -> Result<Self, BilletError> {
+        shape.check()?;
+        options.check()?;
+        let resolution = Resolution { cell_m: options.cell_m, refinement: options.refinement };
+        let grid = Grid::new(&shape, resolution)?;
+        let volume_m3: f64 = grid.volumes_m3.iter().sum();
+        let area_m2: f64 = grid.patches.iter().map(|patch| patch.area_m2).sum();
+        let [core_m, surface_point_m] = probes_m(&shape);
+        Ok(Self {
+            skin: Skin { emissivity: options.emissivity, diameter_m: 4.0 * volume_m3 / area_m2 },
+            surface: drawing::surface(&grid.lattice),
+            shape,
+            steel,
+            options,
+            grid,
+            volume_m3,
+            area_m2,
+            core_m,
+            surface_point_m,
+        })
+    }
+
+    /// Its shape.
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// Its steel.
+    pub fn steel(&self) -> &Steel {
+        &self.steel
+    }
+
+    /// How many cells it has.
+    pub fn cell_count(&self) -> usize {
+        self.grid.len()
+    }
+
+    /// The pieces of its surface, each of which takes its own surroundings.
+    pub fn patches(&self) -> &[Patch] {
+        &self.grid.patches
+    }
+
+    /// Its volume when cold.
+    pub fn volume_m3(&self) -> f64 {
+        self.volume_m3
+    }
+
+    /// The area of its surface.
+    pub fn area_m2(&self) -> f64 {
+        self.area_m2
+    }
+
+    /// Its mass.
+    pub fn mass_kg(&self) -> f64 {
+        self.volume_m3 * DENSITY_KG_M3
+    }
+
+    /// The size of its bounding box, in its own axes.
+    pub fn size_m(&self) -> DVec3 {
+        let [low, high] = self.shape.bounds_m();
+        high - low
+    }
+
+    /// The point that lies deepest under the surface.
+    pub fn core_m(&self) -> DVec3 {
+        self.core_m
+    }
+
+    /// The point of the surface that is nearest to the core.
+    pub fn surface_point_m(&self) -> DVec3 {
+        self.surface_point_m
+    }
+
+    /// A closed surface to draw it with.
+    pub fn surface(&self) -> &TriMesh {
+        &self.surface
+    }
+}
+
+/// The core, and the point of the surface nearest to it.
+fn probes_m(shape: &Shape) -> [DVec3; 2] {
+    let half = shape.bounds_m()[1];
+    let (core, mut reach) = match *shape {
+        Shape::Tube { bore_m, .. } => {
+            let half_wall_m = 0.5 * (half.x - 0.5 * bore_m);
+            (DVec3::X * (half.x - half_wall_m), half.with_x(half_wall_m))
+        }
+        _ => (DVec3::ZERO, half),
+    };
+    // A bar lies on its face, so where width and thickness are equal the top is the one to watch.
+    if matches!(shape, Shape::Bar { .. }) {
+        reach.z *= 1.0 - f64::EPSILON;
+    }
+    let axis = reach.min_position();
+    [core, core + DVec3::AXES[axis] * reach[axis]]
+}

@@ -1,0 +1,169 @@
+//! The part of a billet that moves, and the choice of the solver's steps.
+
+use hotwork_core::Kelvin;
+use hotwork_steel::{Point, thermal};
+
+use crate::heat::{self, Outcome, Scratch};
+use crate::{Body, Diverged, Exposure};
+
+/// Short intervals are saved up, and solved as one, while that leaves no temperature further behind
+/// than this, and for no longer than this. A machine's 10 ms cycles then cost almost nothing.
+const LAG: (f64, f64) = (0.5, 0.5);
+
+/// The first step, before anything is known.
+const FIRST_STEP_S: f64 = 0.05;
+
+/// A step this short is accepted whatever its error, so that every interval ends.
+const SHORTEST_STEP_S: f64 = 1e-6;
+
+/// The history of the material point in one cell, and its heat.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Heat {
+    /// What is conserved. The temperature follows from it and the phases.
+    pub enthalpy_j_m3: f64,
+    pub kelvin: f64,
+    /// The mean rates over the last step.
+    pub enthalpy_w_m3: f64,
+    pub rate_k_s: f64,
+}
+
+/// The temperature and structure of a [`Body`]. Every method that takes a body needs the one that
+/// the state was made for.
+#[derive(Clone, Debug)]
+pub struct State {
+    pub(crate) points: Vec<Point>,
+    pub(crate) heat: Vec<Heat>,
+    /// The temperature of each patch.
+    pub(crate) surface_k: Vec<f64>,
+    pub(crate) heat_lost_j: f64,
+    /// The mean loss over the last step.
+    pub(crate) loss_w: f64,
+    /// The last step, or `None` if the surroundings have since changed too much to build on it.
+    pub(crate) last_step_s: Option<f64>,
+    /// The fastest change of any cell over the last step.
+    pub(crate) fastest_k_s: f64,
+    pub(crate) scratch: Scratch,
+    next_step_s: f64,
+    /// Time that has been asked for under `exposure`, and not yet solved.
+    owed_s: f64,
+    exposure: Option<Exposure>,
+    steps: u64,
+}
+
+impl State {
+    /// Slowly cooled stock, in equilibrium at one temperature throughout.
+    pub fn new(body: &Body, temperature: Kelvin) -> Self {
+        let point = Point::new(body.steel(), temperature);
+        let heat = Heat {
+            enthalpy_j_m3: thermal::enthalpy_j_m3(&point.phases(), temperature),
+            kelvin: temperature.0,
+            enthalpy_w_m3: 0.0,
+            rate_k_s: 0.0,
+        };
+        Self {
+            points: vec![point; body.cell_count()],
+            heat: vec![heat; body.cell_count()],
+            surface_k: vec![temperature.0; body.patches().len()],
+            heat_lost_j: 0.0,
+            loss_w: 0.0,
+            last_step_s: None,
+            fastest_k_s: 0.0,
+            scratch: Scratch::default(),
+            next_step_s: FIRST_STEP_S,
+            owed_s: 0.0,
+            exposure: None,
+            steps: 0,
+        }
+    }
+
+    /// Lets `seconds` pass under `exposure`, in as many steps as accuracy needs.
+    ///
+    /// Very short intervals under one exposure are saved up and solved together, so readings may be
+    /// up to 0.5 K and 0.5 s old. No heat is lost by that, and [`Self::catch_up`] ends it.
+    pub fn advance(
+        &mut self,
+        body: &Body,
+        exposure: &Exposure,
+        seconds: f64,
+    ) -> Result<(), Diverged> {
+        if !(seconds > 0.0 && seconds.is_finite()) {
+            return Ok(());
+        }
+        if self.exposure.as_ref() != Some(exposure) {
+            self.catch_up(body)?;
+            let settled_s = heat::time_to_feel_s(body, self, self.exposure.as_ref(), exposure);
+            if settled_s < 10.0 * self.next_step_s.min(seconds) {
+                self.last_step_s = None;
+            }
+            self.next_step_s = self.next_step_s.min(settled_s.max(SHORTEST_STEP_S));
+            self.exposure = Some(exposure.clone());
+        }
+        self.owed_s += seconds;
+        // Waiting is right only if one more such interval could still be solved in the same step.
+        let later_s = self.owed_s + seconds;
+        let can_wait = self.last_step_s.is_some()
+            && later_s <= self.next_step_s.min(LAG.1)
+            && self.owed_s * self.fastest_k_s <= LAG.0;
+        if can_wait { Ok(()) } else { self.catch_up(body) }
+    }
+
+    /// Solves the time that [`Self::advance`] has saved up.
+    pub fn catch_up(&mut self, body: &Body) -> Result<(), Diverged> {
+        let Some(exposure) = self.exposure.take() else { return Ok(()) };
+        let result = self.solve_owed(body, &exposure);
+        self.exposure = Some(exposure);
+        result
+    }
+
+    fn solve_owed(&mut self, body: &Body, exposure: &Exposure) -> Result<(), Diverged> {
+        while self.owed_s > 0.0 {
+            // Equal steps leave no sliver at the end.
+            let step_s = self.owed_s / (self.owed_s / self.next_step_s - 0.05).ceil().max(1.0);
+            let Outcome { error, accepted } =
+                heat::step(body, self, exposure, step_s, step_s <= SHORTEST_STEP_S)?;
+            // The error goes with the square of the step.
+            let fitting_s = step_s * (0.85 / error.sqrt()).max(0.1);
+            if accepted {
+                self.owed_s -= step_s;
+                self.steps += 1;
+                self.next_step_s = fitting_s.min(self.next_step_s.max(2.0 * step_s));
+            } else {
+                self.next_step_s = fitting_s;
+            }
+            self.next_step_s = self.next_step_s.max(0.5 * SHORTEST_STEP_S);
+        }
+        Ok(())
+    }
+
+    /// The longest interval that would take one step, if the exposure stays as it is. Temperatures
+    /// read this often lie on a smooth curve.
+    pub fn suggested_step_s(&self) -> f64 {
+        self.next_step_s
+    }
+
+    /// How many steps the solver has taken.
+    pub fn step_count(&self) -> u64 {
+        self.steps
+    }
+
+    /// The heat that has left through the surface since the start; negative if more has come in.
+    pub fn heat_lost_j(&self) -> f64 {
+        self.heat_lost_j
+    }
+
+    /// The rate at which heat left over the last step.
+    pub fn heat_loss_w(&self) -> f64 {
+        self.loss_w
+    }
+
+    /// Names the first cell whose temperature or structure is not a number.
+    pub fn check_finite(&self, body: &Body) -> Result<(), Diverged> {
+        let sound = |(heat, point): (&Heat, &Point)| {
+            (heat.kelvin + point.phases().to_array().iter().sum::<f64>()).is_finite()
+        };
+        match self.heat.iter().zip(&self.points).position(|cell| !sound(cell)) {
+            Some(cell) => Err(Diverged { place_m: body.grid.centre_m(cell) }),
+            None => Ok(()),
+        }
+    }
+}
