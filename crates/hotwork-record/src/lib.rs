@@ -1,1 +1,31 @@
 //! Internal to hotwork, with no stable API: the recording, and the frame that it yields for any moment.
+//!
+//! A run appends samples to named [`channels`] through a [`Writer`]. A [`Recording`] reads them
+//! back, whole or cut short. [`Playback`] turns any moment into a [`Frame`] for the renderer, and
+//! a [`Timeline`] chooses the moments of a film. `docs/recording.md` gives the bytes.
+
+mod cell;
+pub mod channels;
+mod error;
+mod file;
+mod frame;
+mod playback;
+mod results;
+mod sample;
+mod tick;
+mod timeline;
+
+pub use cell::{
+    BilletInfo, Cell, Film, Heat, JointInfo, MachineInfo, Part, RenderMode, VolumePart,
+};
+pub use error::RecordError;
+pub use file::{Ending, FORMAT_VERSION, Recording, Writer, is_recording};
+pub use frame::{
+    Camera, Environment, Frame, Glow, Handle, Light, Material, Medium, MeshInstance, View,
+    VolumeInstance,
+};
+pub use playback::Playback;
+pub use results::*;
+pub use sample::{Channel, Pose, Sample, VolumeFile};
+pub use tick::Tick;
+pub use timeline::Timeline;

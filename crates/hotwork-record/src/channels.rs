@@ -1,0 +1,65 @@
+//! The channels of a recording. Each has its own rate, and its name is part of the file format.
+//!
+//! Curves are read by interpolating between samples, so write a curve at every tick at which its
+//! slope changes, such as the start of a move. Repeats of one value cost nothing.
+
+use hotwork_mesh::TriMesh;
+
+use crate::{BilletResult, Cell, Channel, Finding, Pose, StepRecord, VolumeFile};
+
+/// The description of the run: one sample, at tick 0.
+pub fn cell() -> Channel<Cell> {
+    Channel::new("cell".into())
+}
+
+/// A mesh that parts refer to. A sample holds until the next.
+pub fn mesh(number: usize) -> Channel<TriMesh> {
+    Channel::new(format!("mesh/{number}"))
+}
+
+/// The density of the cell's volume of this number. A sample holds until the next, and before
+/// the first there is nothing to draw.
+pub fn volume(number: usize) -> Channel<VolumeFile> {
+    Channel::new(format!("volume/{number}"))
+}
+
+/// A curve: where a body is in the world. A body is a billet (`bar`) or a link (`arm.flange`).
+pub fn pose(body: &str) -> Channel<Pose> {
+    Channel::new(format!("pose/{body}"))
+}
+
+/// A curve: a machine's joints in radians or metres, in the order of [`crate::MachineInfo::joints`].
+pub fn joints(machine: &str) -> Channel<Vec<f64>> {
+    Channel::new(format!("joints/{machine}"))
+}
+
+/// A curve: a billet's probes in kelvin, in the order of [`crate::BilletInfo::probes`].
+pub fn temperatures(billet: &str) -> Channel<Vec<f64>> {
+    Channel::new(format!("temperatures/{billet}"))
+}
+
+/// A curve: a billet's mean fractions of ferrite with pearlite, bainite, martensite and austenite.
+pub fn phases(billet: &str) -> Channel<Vec<f64>> {
+    Channel::new(format!("phases/{billet}"))
+}
+
+/// A curve: kelvin at each vertex of a billet's mesh. It is large, so write it only when some
+/// vertex has changed by a few kelvin.
+pub fn surface_temperatures(billet: &str) -> Channel<Vec<f32>> {
+    Channel::new(format!("surface_temperatures/{billet}"))
+}
+
+/// A billet's result. Its last sample counts; a run that was killed may have none.
+pub fn billet_result(billet: &str) -> Channel<BilletResult> {
+    Channel::new(format!("result/{billet}"))
+}
+
+/// Events: each step, at the tick when it ended.
+pub fn steps() -> Channel<StepRecord> {
+    Channel::new("steps".into())
+}
+
+/// Events: each finding, at the tick when it happened.
+pub fn findings() -> Channel<Finding> {
+    Channel::new("findings".into())
+}

@@ -1,0 +1,218 @@
+//! Reads a recording, whole or cut short, one block at a time.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::block::{Block, Label};
+use super::{BlockPlace, Ending, FORMAT_VERSION, HEADER_BYTES, Index, chunk, is_recording};
+use crate::{Cell, Channel, RecordError, Sample, Tick, channels};
+
+/// Unpacked blocks are kept up to this size, so that neighbouring frames read the disk once.
+const CACHE_BYTES: usize = 32 << 20;
+
+trait Source: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Source for T {}
+
+struct Blocks {
+    source: Box<dyn Source>,
+    file_bytes: u64,
+    recent: VecDeque<(u64, Arc<Block>)>,
+    recent_bytes: usize,
+}
+
+/// A recording that is open for reading.
+pub struct Recording {
+    blocks: Mutex<Blocks>,
+    index: Index,
+    cell: Cell,
+}
+
+impl Recording {
+    /// Opens a file.
+    pub fn open(path: &Path) -> Result<Self, RecordError> {
+        Self::read(Box::new(File::open(path)?))
+    }
+
+    /// Opens a recording in memory.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, RecordError> {
+        Self::read(Box::new(Cursor::new(bytes)))
+    }
+
+    fn read(mut source: Box<dyn Source>) -> Result<Self, RecordError> {
+        let mut header = Vec::new();
+        source.by_ref().take(HEADER_BYTES).read_to_end(&mut header)?;
+        if !is_recording(&header) {
+            return Err(RecordError::NotARecording);
+        }
+        let version = header[super::MAGIC.len()..].try_into().map_err(|_| RecordError::Empty)?;
+        match u32::from_le_bytes(version) {
+            0 => return Err(RecordError::damaged("its format version is 0")),
+            version if version > FORMAT_VERSION => return Err(RecordError::TooNew(version)),
+            _ => {}
+        }
+        let file_bytes = source.seek(SeekFrom::End(0))?;
+        let mut blocks = Blocks { source, file_bytes, recent: VecDeque::new(), recent_bytes: 0 };
+        let index = match blocks.stored_index()? {
+            Some(index) => index,
+            None => blocks.recovered_index()?,
+        };
+        let mut recording = Self { blocks: Mutex::new(blocks), index, cell: Cell::default() };
+        recording.cell = recording.last(&channels::cell())?.ok_or(RecordError::Empty)?;
+        Ok(recording)
+    }
+
+    /// What stays the same through the run.
+    pub fn cell(&self) -> &Cell {
+        &self.cell
+    }
+
+    /// The last moment that is complete.
+    pub fn end(&self) -> Tick {
+        self.index.end
+    }
+
+    /// How the run ended.
+    pub fn ending(&self) -> Ending {
+        self.index.ending
+    }
+
+    /// Every sample of a channel in order of time; none if the run never wrote it.
+    pub fn samples<T: Sample>(&self, channel: &Channel<T>) -> Result<Vec<(Tick, T)>, RecordError> {
+        let mut samples = Vec::new();
+        for place in self.places(channel) {
+            for (tick, bytes) in self.block(place)?.iter() {
+                samples.push((tick, T::decode(bytes)?));
+            }
+        }
+        Ok(samples)
+    }
+
+    /// The tick of a channel's first sample.
+    pub fn first_tick<T>(&self, channel: &Channel<T>) -> Option<Tick> {
+        self.places(channel).first().map(|place| place.first)
+    }
+
+    /// The tick of the newest sample at or before `tick`.
+    pub fn sample_tick<T>(
+        &self,
+        channel: &Channel<T>,
+        tick: Tick,
+    ) -> Result<Option<Tick>, RecordError> {
+        let places = self.places(channel);
+        let Some(place) = places[..places.partition_point(|p| p.first <= tick)].last() else {
+            return Ok(None);
+        };
+        if place.last <= tick || place.first == place.last {
+            return Ok(Some(place.last));
+        }
+        let block = self.block(place)?;
+        Ok(block.get(block.count_until(tick).wrapping_sub(1)).map(|(at, _)| at))
+    }
+
+    /// A channel's last sample.
+    pub fn last<T: Sample>(&self, channel: &Channel<T>) -> Result<Option<T>, RecordError> {
+        self.at(channel, Tick(u64::MAX))
+    }
+
+    /// A channel's value at any moment: interpolated for a curve, and otherwise the newest sample.
+    /// There is none before the first sample.
+    pub fn at<T: Sample>(
+        &self,
+        channel: &Channel<T>,
+        tick: Tick,
+    ) -> Result<Option<T>, RecordError> {
+        let places = self.places(channel);
+        let (earlier, later) = places.split_at(places.partition_point(|p| p.first <= tick));
+        let Some(place) = earlier.last() else { return Ok(None) };
+        let block = self.block(place)?;
+        let count = block.count_until(tick);
+        let Some((before, bytes)) = block.get(count.wrapping_sub(1)) else { return Ok(None) };
+        let value = T::decode(bytes)?;
+        if !T::IS_CURVE || before == tick {
+            return Ok(Some(value));
+        }
+        let (block, next) = match later.first() {
+            Some(place) if block.get(count).is_none() => (self.block(place)?, 0),
+            _ => (block, count),
+        };
+        Ok(Some(match block.get(next) {
+            Some((after, bytes)) => {
+                let fraction = (tick - before).seconds() / (after - before).seconds();
+                value.towards(T::decode(bytes)?, fraction)
+            }
+            None => value,
+        }))
+    }
+
+    fn places<T>(&self, channel: &Channel<T>) -> &[BlockPlace] {
+        self.index.channels.get(channel.name()).map_or(&[], Vec::as_slice)
+    }
+
+    fn block(&self, place: &BlockPlace) -> Result<Arc<Block>, RecordError> {
+        self.blocks.lock().unwrap_or_else(PoisonError::into_inner).get(place)
+    }
+}
+
+impl Blocks {
+    fn chunk(&mut self, offset: u64) -> Result<Option<(chunk::Kind, Vec<u8>)>, RecordError> {
+        Ok(chunk::read(&mut *self.source, offset, self.file_bytes)?)
+    }
+
+    fn get(&mut self, place: &BlockPlace) -> Result<Arc<Block>, RecordError> {
+        if let Some((_, block)) = self.recent.iter().rfind(|(offset, _)| *offset == place.offset) {
+            return Ok(Arc::clone(block));
+        }
+        let bad = || RecordError::damaged(format!("the block at byte {} is corrupt", place.offset));
+        let Some((chunk::DATA, payload)) = self.chunk(place.offset)? else { return Err(bad()) };
+        let block = Arc::new(Block::unpack(&Label::read(&payload)?)?);
+        if block.span() != Some((place.first, place.last)) {
+            return Err(bad());
+        }
+        self.recent_bytes += block.unpacked_bytes();
+        self.recent.push_back((place.offset, Arc::clone(&block)));
+        while self.recent_bytes > CACHE_BYTES
+            && let Some((_, oldest)) = self.recent.pop_front()
+        {
+            self.recent_bytes -= oldest.unpacked_bytes();
+        }
+        Ok(block)
+    }
+
+    /// The index of a file that was closed.
+    fn stored_index(&mut self) -> Result<Option<Index>, RecordError> {
+        let tail_offset = self.file_bytes.saturating_sub(chunk::HEADER_BYTES + 8);
+        let Some((chunk::TAIL, tail)) = self.chunk(tail_offset)? else { return Ok(None) };
+        let Some((chunk::INDEX, json)) = self.chunk(number(&tail)?)? else { return Ok(None) };
+        serde_json::from_slice(&json).map(Some).map_err(RecordError::damaged)
+    }
+
+    /// The index of everything before the last whole mark.
+    fn recovered_index(&mut self) -> Result<Index, RecordError> {
+        let mut index = Index::default();
+        let mut unmarked = Vec::new();
+        let mut offset = HEADER_BYTES;
+        while let Some((kind, payload)) = self.chunk(offset)? {
+            if kind == chunk::DATA {
+                let Label { channel, first, last, .. } = Label::read(&payload)?;
+                unmarked.push((channel.to_owned(), BlockPlace { offset, first, last }));
+            } else if kind == chunk::MARK {
+                index.end = Tick(number(&payload)?);
+                for (channel, place) in unmarked.drain(..) {
+                    index.channels.entry(channel).or_default().push(place);
+                }
+            }
+            offset += chunk::HEADER_BYTES + payload.len() as u64;
+        }
+        Ok(index)
+    }
+}
+
+fn number(payload: &[u8]) -> Result<u64, RecordError> {
+    payload
+        .try_into()
+        .map(u64::from_le_bytes)
+        .map_err(|_| RecordError::damaged("a mark is not 8 bytes"))
+}

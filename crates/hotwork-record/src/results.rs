@@ -1,0 +1,139 @@
+//! What a run found. It is stored as JSON, so a field added later needs a default.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Tick;
+
+/// One step of the scene, written when it ends or is cut short.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StepRecord {
+    /// The scene's `do`, such as `move` or `quench`.
+    pub action: String,
+    /// The scene's name for it.
+    pub name: Option<String>,
+    /// What it does in words, such as "Quench bar in oil at 50 °C".
+    pub description: String,
+    /// When it began.
+    pub start: Tick,
+    /// When it ended.
+    pub end: Tick,
+    /// Something moves, so a film shows it at its true speed if it can.
+    pub moving: bool,
+}
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    /// Worth knowing.
+    #[default]
+    Note,
+    /// The result may not be what was meant.
+    Warning,
+    /// The cell would not work. The run's exit status is 1.
+    Fault,
+}
+
+/// Something that the user should know, written at the tick when it happened.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Finding {
+    /// A fixed word for scripts, such as `overspeed`.
+    pub kind: String,
+    /// How much it matters.
+    pub severity: Severity,
+    /// The cause and the mend, in plain words.
+    pub message: String,
+}
+
+/// The least, the volume-weighted mean and the most of a field.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Spread {
+    /// The least.
+    pub min: f64,
+    /// The mean.
+    pub mean: f64,
+    /// The most.
+    pub max: f64,
+}
+
+/// A billet as it stands at the end of a run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BilletResult {
+    /// Its volume.
+    pub volume_m3: f64,
+    /// Its bounding box in its own axes.
+    pub size_m: [f64; 3],
+    /// Its temperature.
+    pub temperature_k: Spread,
+    /// Its Vickers hardness.
+    pub hv: Spread,
+    /// Mean fractions in the order of [`crate::channels::phases`].
+    pub phases: [f64; 4],
+    /// Heat that left through its surface, less what entered.
+    pub heat_lost_j: f64,
+    /// How far its enthalpy fell. The difference from `heat_lost_j` is the solver's error.
+    pub enthalpy_drop_j: f64,
+    /// Cuts through it.
+    pub sections: Vec<Section>,
+    /// Its hardness along lines through its core.
+    pub profiles: Vec<Profile>,
+    /// The Vickers hardness at its core, and at the surface nearest to that.
+    pub core_and_surface_hv: Option<[f64; 2]>,
+    /// The ASTM number of its austenite grain, present or former. Lower is coarser.
+    pub grain_number: Option<Spread>,
+    /// The grain number of its steel when not overheated.
+    pub fine_grain_number: Option<f64>,
+    /// The deepest that a bare surface can have lost a tenth of its carbon.
+    pub decarburised_depth_m: f64,
+    /// Where its steel transforms on continuous cooling.
+    pub cooling_diagram: Vec<Boundary>,
+    /// How far its hardness may be from a real heat's, in HRC: the model's mean error on grades
+    /// that it was not fitted to.
+    pub uncertainty_hrc: Option<f64>,
+}
+
+/// Hardness along a line.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Profile {
+    /// Where the line runs, such as "Through the thickness".
+    pub title: String,
+    /// The billet's axis that it runs along, such as `Z`.
+    pub axis: String,
+    /// The position on that axis in metres, and the Vickers hardness there.
+    pub points: Vec<[f64; 2]>,
+}
+
+/// One line of a continuous-cooling transformation diagram.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Boundary {
+    /// What starts there, such as "Pearlite".
+    pub product: String,
+    /// Seconds since the steel fell through Ae3, and kelvin.
+    pub points: Vec<[f64; 2]>,
+}
+
+/// Fields on a plane through a billet, on a regular grid of pixels, row by row from the top.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Section {
+    /// Where the cut lies, such as "Along the axis".
+    pub title: String,
+    /// The billet's axes that run to the right and up, such as `X` and `Z`.
+    pub axes: [String; 2],
+    /// The width and height that the pixels cover, which are those of the billet's bounding box.
+    pub size_m: [f64; 2],
+    /// Columns and rows. Pixels need not be square.
+    pub pixels: [usize; 2],
+    /// Vickers hardness; none outside the steel.
+    pub hv: Vec<Option<f32>>,
+    /// The fraction of martensite; none outside the steel.
+    pub martensite: Vec<Option<f32>>,
+    /// The closed loops that bound the steel, in metres right and up from the middle of the pixels.
+    pub outline_m: Vec<Vec<[f32; 2]>>,
+}

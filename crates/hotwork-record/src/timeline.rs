@@ -1,0 +1,102 @@
+//! Film time: motion at its true speed, and waits sped through.
+//!
+//! A wait starts at true speed and gathers pace exponentially, because most of what can be seen
+//! of a quench or a heat happens early. If the whole is still too long, all of it is sped up alike.
+
+use crate::{RecordError, Recording, StepRecord, Tick, channels};
+
+/// A wait plays for `WAIT_SCALE_S * ln(1 + length / WAIT_SCALE_S)`: 2.7 s for 2 min, 4.8 s for 2 h.
+const WAIT_SCALE_S: f64 = 0.5;
+
+#[derive(Clone, Copy, Debug)]
+struct Stretch {
+    start: Tick,
+    end: Tick,
+    moving: bool,
+}
+
+impl Stretch {
+    fn played_s(self, until: Tick) -> f64 {
+        let run_s = (until.clamp(self.start, self.end) - self.start).seconds();
+        if self.moving { run_s } else { WAIT_SCALE_S * (run_s / WAIT_SCALE_S).ln_1p() }
+    }
+
+    fn tick_after(self, played_s: f64) -> Tick {
+        let run_s =
+            if self.moving { played_s } else { WAIT_SCALE_S * (played_s / WAIT_SCALE_S).exp_m1() };
+        (self.start + Tick::from_seconds(run_s)).min(self.end)
+    }
+}
+
+/// Which moment of the run each frame of its film shows.
+#[derive(Clone, Debug)]
+pub struct Timeline {
+    stretches: Vec<Stretch>,
+    natural_s: f64,
+    frames: usize,
+    fps: u32,
+}
+
+impl Timeline {
+    /// The timeline that a recording's film settings ask for.
+    pub fn of(recording: &Recording) -> Result<Self, RecordError> {
+        let steps: Vec<_> =
+            recording.samples(&channels::steps())?.into_iter().map(|(_, step)| step).collect();
+        let film = recording.cell().film;
+        Ok(Self::new(&steps, recording.end(), film.fps, film.length_s))
+    }
+
+    /// The timeline of a run with these steps. Time that no step covers plays at true speed in a
+    /// run with no steps, and otherwise as a wait.
+    pub fn new(steps: &[StepRecord], end: Tick, fps: u32, longest_s: f64) -> Self {
+        let mut stretches = Vec::new();
+        let mut reached = Tick::ZERO;
+        let step_ends =
+            steps.iter().flat_map(|step| [(step.start, false), (step.end, step.moving)]);
+        for (until, moving) in step_ends.chain([(end, steps.is_empty())]) {
+            let until = until.min(end);
+            if until > reached {
+                stretches.push(Stretch { start: reached, end: until, moving });
+                reached = until;
+            }
+        }
+        let natural_s: f64 = stretches.iter().map(|stretch| stretch.played_s(end)).sum();
+        let fps = fps.max(1);
+        let intervals = (natural_s.min(longest_s) * f64::from(fps)).ceil() as usize;
+        Self { stretches, natural_s, frames: intervals.saturating_add(1), fps }
+    }
+
+    /// The number of frames. The first shows the start of the run, and the last its end.
+    pub fn frames(&self) -> usize {
+        self.frames
+    }
+
+    /// Frames in a second of film.
+    pub fn fps(&self) -> u32 {
+        self.fps
+    }
+
+    /// The moment that a frame shows.
+    pub fn tick_of_frame(&self, frame: usize) -> Tick {
+        let end = self.stretches.last().map_or(Tick::ZERO, |stretch| stretch.end);
+        if frame + 1 >= self.frames {
+            return end;
+        }
+        let mut left_s = self.natural_s * frame as f64 / (self.frames - 1) as f64;
+        for stretch in &self.stretches {
+            let length_s = stretch.played_s(end);
+            if left_s < length_s {
+                return stretch.tick_after(left_s);
+            }
+            left_s -= length_s;
+        }
+        end
+    }
+
+    /// The frame that is nearest to a moment.
+    pub fn frame_of_tick(&self, tick: Tick) -> usize {
+        let played_s: f64 = self.stretches.iter().map(|stretch| stretch.played_s(tick)).sum();
+        (played_s / self.natural_s.max(f64::MIN_POSITIVE) * (self.frames - 1) as f64).round()
+            as usize
+    }
+}
