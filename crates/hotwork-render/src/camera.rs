@@ -1,0 +1,105 @@
+//! Where the camera stands, and where it should stand to see everything.
+
+use glam::{DAffine3, DMat3, DVec2, DVec3};
+use hotwork_record::{Camera, Frame};
+
+use crate::RenderError;
+use crate::stage::world_from_mesh;
+use crate::volume::{index_bounds, world_from_index};
+
+/// A framed picture leaves this share of its width or height around its subject.
+const MARGIN: f64 = 0.1;
+
+/// The eight corners of a box, transformed.
+pub(crate) fn box_corners(lower: DVec3, upper: DVec3, transform: DAffine3) -> [DVec3; 8] {
+    std::array::from_fn(|corner| {
+        let high = glam::BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
+        transform.transform_point3(DVec3::select(high, upper, lower))
+    })
+}
+
+/// The least and the most of some points along each axis.
+pub(crate) fn extent(points: impl IntoIterator<Item = DVec3>) -> Option<(DVec3, DVec3)> {
+    points.into_iter().map(|point| (point, point)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+}
+
+/// Points whose hull holds everything in a frame.
+pub fn outline_points(frame: &Frame) -> Vec<DVec3> {
+    let meshes = frame.meshes.iter().filter_map(|instance| {
+        let (lower, upper) = extent(instance.mesh.positions.iter().map(|p| p.as_dvec3()))?;
+        Some(box_corners(lower, upper, world_from_mesh(instance)))
+    });
+    let volumes = frame.volumes.iter().filter_map(|instance| {
+        let (lower, upper) = index_bounds(&instance.grid)?;
+        Some(box_corners(lower, upper, world_from_index(instance)))
+    });
+    meshes.chain(volumes).flatten().collect()
+}
+
+/// The columns are right, up and forward. Looking straight along `up`, any turn will do.
+pub(crate) fn axes(forward: DVec3, up: DVec3) -> DMat3 {
+    let fallback = || forward.cross(DVec3::Y).try_normalize().unwrap_or(DVec3::X);
+    let right = forward.cross(up.normalize_or_zero());
+    let right = if right.length() > 1e-9 { right.normalize() } else { fallback() };
+    DMat3::from_cols(right, right.cross(forward), forward)
+}
+
+/// Fills in the position and target that a camera lacks, so that it sees all of `points`.
+pub fn frame_camera(camera: Camera, points: &[DVec3], [width, height]: [u32; 2]) -> Camera {
+    let (lower, upper) = extent(points.iter().copied()).unwrap_or((DVec3::NEG_ONE, DVec3::ONE));
+    let target = camera.target_m.unwrap_or(lower.midpoint(upper));
+    let position = camera.position_m.unwrap_or_else(|| {
+        // Three-quarter view from the front, right and above.
+        let level = axes(camera.up.try_normalize().unwrap_or(DVec3::Z), DVec3::NEG_Y);
+        let forward = (level * DVec3::new(-0.55, -0.8, -0.35)).normalize();
+        let view_from_world = axes(forward, camera.up).transpose();
+        let slope = half_view(camera.fov_y_rad, [width, height]) * (1.0 - MARGIN);
+        let distance = points.iter().fold(0.0_f64, |distance, point| {
+            let seen = view_from_world * (point - target);
+            distance.max((seen.truncate().abs() / slope).max_element() - seen.z)
+        });
+        target - forward * if distance > 0.0 { distance } else { 1.0 }
+    });
+    Camera { position_m: Some(position), target_m: Some(target), ..camera }
+}
+
+/// Half the picture's width and height at a distance of one metre.
+fn half_view(fov_y_rad: f64, [width, height]: [u32; 2]) -> DVec2 {
+    (0.5 * fov_y_rad).tan() * DVec2::new(f64::from(width) / f64::from(height), 1.0)
+}
+
+/// A camera with nothing left open.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Viewpoint {
+    pub position_m: DVec3,
+    pub target_m: DVec3,
+    /// Right, up and forward.
+    pub axes: DMat3,
+    pub half_view: DVec2,
+}
+
+impl Viewpoint {
+    pub fn new(camera: Camera, points: &[DVec3], size: [u32; 2]) -> Result<Self, RenderError> {
+        let camera = frame_camera(camera, points, size);
+        let position_m = camera.position_m.unwrap_or_default();
+        let target_m = camera.target_m.unwrap_or_default();
+        let forward = (target_m - position_m).try_normalize().ok_or_else(|| {
+            RenderError::Unfit("the camera stands on what it looks at; give `[camera]` another `position` or `target`".into())
+        })?;
+        Ok(Self {
+            position_m,
+            target_m,
+            axes: axes(forward, camera.up),
+            half_view: half_view(camera.fov_y_rad, size),
+        })
+    }
+
+    pub fn distance_m(&self) -> f64 {
+        self.position_m.distance(self.target_m)
+    }
+
+    /// The radius about the target that the picture covers.
+    pub fn focus_radius_m(&self) -> f64 {
+        self.distance_m() * self.half_view.length()
+    }
+}

@@ -1,0 +1,127 @@
+//! A finished picture, and its development for a screen: exposure, bloom and a filmic curve.
+
+use glam::{Mat3, Vec3, Vec4};
+use rayon::prelude::*;
+
+/// The share of light above white that a lens spreads around it.
+const BLOOM: f32 = 0.12;
+
+/// Linear light, as a perfect camera would measure it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture {
+    /// Width and height.
+    pub size: [u32; 2],
+    /// Linear Rec. 709 in cd/m², row by row from the top.
+    pub pixels: Vec<Vec3>,
+    /// The luminance that [`Picture::develop`] shows as white paper.
+    pub white_cd_m2: f32,
+}
+
+impl Picture {
+    /// From one or more whole pictures, end to end, that add up to `samples` samples a pixel.
+    pub(crate) fn from_sums(size: [u32; 2], sums: &[Vec4], samples: u32, white_cd_m2: f32) -> Self {
+        let count = size[0] as usize * size[1] as usize;
+        let mean = |pixel: usize| {
+            let total: glam::DVec4 =
+                sums[pixel..].iter().step_by(count).map(|sum| sum.as_dvec4()).sum();
+            (total.truncate() / f64::from(samples)).as_vec3()
+        };
+        Self { size, pixels: (0..count).into_par_iter().map(mean).collect(), white_cd_m2 }
+    }
+
+    /// The pixel at a column and row.
+    pub fn at(&self, x: u32, y: u32) -> Vec3 {
+        self.pixels[y as usize * self.size[0] as usize + x as usize]
+    }
+
+    /// Three bytes of sRGB for each pixel.
+    pub fn develop(&self) -> Vec<u8> {
+        let size = self.size.map(|side| side as usize);
+        let exposed = Layer::from_fn(size, |x, y| self.pixels[y * size[0] + x] / self.white_cd_m2);
+        let glare = Layer::from_fn(size, |x, y| glare(exposed.at(x, y))).spread();
+        let bytes = (0..size[1]).into_par_iter().flat_map_iter(|y| {
+            let (exposed, glare) = (&exposed, &glare);
+            (0..size[0]).flat_map(move |x| {
+                // A fixed pattern of under one step hides the bands in a dark gradient.
+                let dither = (x as f32 * 0.754_877_7 + y as f32 * 0.569_840_3).fract();
+                let shown = filmic(exposed.at(x, y) + BLOOM * glare.at(x, y));
+                shown.to_array().map(|channel| (255.0 * srgb(channel) + 0.25 + 0.5 * dither) as u8)
+            })
+        });
+        bytes.collect()
+    }
+}
+
+/// The part of a pixel that blooms. It levels off, so that a spark does not fog the picture.
+fn glare(exposed: Vec3) -> Vec3 {
+    let peak = exposed.max_element();
+    let excess = (peak - 1.0).max(0.0);
+    exposed * (excess / (1.0 + excess / 20.0) / peak.max(1.0))
+}
+
+/// Compresses each of three overlapping bands by itself, as film does, so that steel goes from red
+/// through yellow to white as it brightens.
+fn filmic(exposed: Vec3) -> Vec3 {
+    const OVERLAP: f32 = 0.03;
+    let mix = |overlap: f32| {
+        Mat3::from_diagonal(Vec3::splat(1.0 - 3.0 * overlap)) + Mat3::from_cols_array(&[overlap; 9])
+    };
+    // Mid-grey (0.18) comes out at 0.25 and white paper at 0.74.
+    let bands = (mix(OVERLAP) * exposed).max(Vec3::ZERO).map(|band| {
+        let power = band.min(1e6).powf(1.25);
+        power / (power + 0.35)
+    });
+    (mix(-OVERLAP) * bands).clamp(Vec3::ZERO, Vec3::ONE)
+}
+
+/// IEC 61966-2-1.
+fn srgb(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+}
+
+struct Layer {
+    size: [usize; 2],
+    pixels: Vec<Vec3>,
+}
+
+impl Layer {
+    fn from_fn(size: [usize; 2], pixel: impl Fn(usize, usize) -> Vec3 + Sync) -> Self {
+        let pixel = &pixel;
+        let pixels =
+            (0..size[1]).into_par_iter().flat_map_iter(|y| (0..size[0]).map(move |x| pixel(x, y)));
+        Self { size, pixels: pixels.collect() }
+    }
+
+    fn at(&self, x: usize, y: usize) -> Vec3 {
+        self.pixels[y.min(self.size[1] - 1) * self.size[0] + x.min(self.size[0] - 1)]
+    }
+
+    fn blend(&self, columns: &[(usize, f32)], rows: &[(usize, f32)]) -> Vec3 {
+        let row =
+            |y: usize| columns.iter().map(|&(x, weight)| self.at(x, y) * weight).sum::<Vec3>();
+        rows.iter().map(|&(y, weight)| row(y) * weight).sum()
+    }
+
+    /// A blur with a narrow core and wide skirts: a blend of ever smaller copies of the layer.
+    fn spread(self) -> Self {
+        if self.size[1].min(self.size[0]) < 12
+            || self.pixels.iter().all(|pixel| *pixel == Vec3::ZERO)
+        {
+            return self;
+        }
+        let down = |i: usize| {
+            [
+                ((2 * i).saturating_sub(1), 0.125),
+                (2 * i, 0.375),
+                (2 * i + 1, 0.375),
+                (2 * i + 2, 0.125),
+            ]
+        };
+        let up = |i: usize| [(i / 2, 0.75), ((i / 2 + 2 * (i % 2)).saturating_sub(1), 0.25)];
+        let smaller = Self::from_fn(self.size.map(|side| side.div_ceil(2)), |x, y| {
+            self.blend(&down(x), &down(y))
+        })
+        .spread();
+        Self::from_fn(self.size, |x, y| self.at(x, y).lerp(smaller.blend(&up(x), &up(y)), 0.85))
+    }
+}
