@@ -1,0 +1,5 @@
+//! The recording through its public API.
+
+mod file;
+mod playback;
+mod timeline;
