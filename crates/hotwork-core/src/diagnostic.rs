@@ -41,22 +41,14 @@ pub struct Place {
 impl Place {
     /// A whole file, or a command-line flag.
     pub fn whole(file: impl Into<String>) -> Self {
-        Self {
-            file: file.into(),
-            line: None,
-            column: None,
-            excerpt: None,
-        }
+        Self { file: file.into(), line: None, column: None, excerpt: None }
     }
 }
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.file)?;
-        [self.line, self.column]
-            .into_iter()
-            .flatten()
-            .try_for_each(|number| write!(f, ":{number}"))
+        [self.line, self.column].into_iter().flatten().try_for_each(|number| write!(f, ":{number}"))
     }
 }
 
@@ -72,14 +64,9 @@ impl Source {
     /// `name` is what messages call the text, usually its path.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         let text = text.into();
-        let line_starts = std::iter::once(0)
-            .chain(text.match_indices('\n').map(|(at, _)| at + 1))
-            .collect();
-        Self {
-            name: name.into(),
-            text,
-            line_starts,
-        }
+        let line_starts =
+            std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Self { name: name.into(), text, line_starts }
     }
 
     /// What messages call the text.
@@ -99,37 +86,19 @@ impl Source {
         let start = self.text.floor_char_boundary(bytes.start);
         let line = self.line_starts.partition_point(|&at| at <= start);
         let line_start = self.line_starts[line - 1];
-        let line_end = self
-            .line_starts
-            .get(line)
-            .map_or(self.text.len(), |next| next - 1);
-        let end = self
-            .text
-            .floor_char_boundary(bytes.end.clamp(start, line_end));
+        let line_end = self.line_starts.get(line).map_or(self.text.len(), |next| next - 1);
+        let end = self.text.floor_char_boundary(bytes.end.clamp(start, line_end));
         let column = self.text[line_start..start].chars().count();
         let skipped = if column < SHOWN { 0 } else { column - LEAD };
         let whole_line = self.text[line_start..line_end].trim_end();
-        let text = whole_line
-            .chars()
-            .skip(skipped)
-            .take(SHOWN)
-            .map(visible)
-            .collect();
+        let text = whole_line.chars().skip(skipped).take(SHOWN).map(visible).collect();
         let first = column - skipped;
-        let width = self.text[start..end]
-            .trim_end()
-            .chars()
-            .take(SHOWN - first)
-            .count()
-            .max(1);
+        let width = self.text[start..end].trim_end().chars().take(SHOWN - first).count().max(1);
         Place {
             file: self.name.clone(),
             line: Some(line),
             column: Some(column + 1),
-            excerpt: Some(Excerpt {
-                text,
-                marked: first..first + width,
-            }),
+            excerpt: Some(Excerpt { text, marked: first..first + width }),
         }
     }
 }
@@ -153,39 +122,24 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// An error with no key and no mend yet.
     pub fn error(place: Place, message: impl Into<String>) -> Self {
-        Self {
-            level: Level::Error,
-            place,
-            key: None,
-            message: message.into(),
-            mend: None,
-        }
+        Self { level: Level::Error, place, key: None, message: message.into(), mend: None }
     }
 
     /// A warning with no key and no mend yet.
     pub fn warning(place: Place, message: impl Into<String>) -> Self {
-        Self {
-            level: Level::Warning,
-            ..Self::error(place, message)
-        }
+        Self { level: Level::Warning, ..Self::error(place, message) }
     }
 
     /// Adds the key.
     #[must_use]
     pub fn with_key(self, key: impl Into<String>) -> Self {
-        Self {
-            key: Some(key.into()),
-            ..self
-        }
+        Self { key: Some(key.into()), ..self }
     }
 
     /// Adds the mend.
     #[must_use]
     pub fn with_mend(self, mend: impl Into<String>) -> Self {
-        Self {
-            mend: Some(mend.into()),
-            ..self
-        }
+        Self { mend: Some(mend.into()), ..self }
     }
 }
 
@@ -196,20 +150,13 @@ impl fmt::Display for Diagnostic {
             Level::Warning => "warning",
         };
         let clean = |text: &str| text.chars().map(visible).collect::<String>();
-        write!(
-            f,
-            "{level}: {}: {}",
-            clean(&self.place.to_string()),
-            clean(&self.message)
-        )?;
+        write!(f, "{level}: {}: {}", clean(&self.place.to_string()), clean(&self.message))?;
         if let (Some(line), Some(Excerpt { text, marked })) = (self.place.line, &self.place.excerpt)
         {
             let (indent, carets) = (" ".repeat(marked.start), "^".repeat(marked.len()));
             write!(f, "\n{line:>5} | {text}\n      | {indent}{carets}")?;
         }
-        self.mend
-            .iter()
-            .try_for_each(|mend| write!(f, "\n help: {}", clean(mend)))
+        self.mend.iter().try_for_each(|mend| write!(f, "\n help: {}", clean(mend)))
     }
 }
 
@@ -223,10 +170,7 @@ pub struct Diagnostics(pub Vec<Diagnostic>);
 impl Diagnostics {
     /// How many of them are errors.
     pub fn error_count(&self) -> usize {
-        self.0
-            .iter()
-            .filter(|diagnostic| diagnostic.level == Level::Error)
-            .count()
+        self.0.iter().filter(|diagnostic| diagnostic.level == Level::Error).count()
     }
 }
 

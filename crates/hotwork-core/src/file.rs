@@ -21,11 +21,7 @@ pub struct FileError {
 impl FileError {
     /// `cause` is the rest of a sentence that starts with the file's name.
     pub fn new(path: &Path, cause: impl Into<String>, mend: impl Into<String>) -> Self {
-        Self {
-            path: path.to_owned(),
-            cause: cause.into(),
-            mend: mend.into(),
-        }
+        Self { path: path.to_owned(), cause: cause.into(), mend: mend.into() }
     }
 
     /// The file's name and the cause, without the mend.
@@ -36,16 +32,13 @@ impl FileError {
     /// The error for a file that is not there, which suggests a neighbour with a like name.
     pub fn missing(path: &Path) -> Self {
         const NEIGHBOURS_COMPARED: usize = 2000;
-        let folder = path
-            .parent()
-            .filter(|folder| *folder != Path::new(""))
-            .unwrap_or(Path::new("."));
+        let folder =
+            path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         let mend = match folder.read_dir() {
             Err(_) => format!("check the path: there is no folder `{}`", folder.display()),
             Ok(entries) => {
-                let names = entries
-                    .flatten()
-                    .filter_map(|entry| entry.file_name().into_string().ok());
+                let names =
+                    entries.flatten().filter_map(|entry| entry.file_name().into_string().ok());
                 let mut names: Vec<String> = names.take(NEIGHBOURS_COMPARED).collect();
                 names.sort();
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -61,17 +54,11 @@ impl FileError {
 
     /// Succeeds if `path` is a plain file, and gives its size in bytes.
     pub fn check(path: &Path) -> Result<u64, Self> {
-        let facts = path
-            .metadata()
-            .map_err(|error| Self::from_io(path, &error))?;
+        let facts = path.metadata().map_err(|error| Self::from_io(path, &error))?;
         if facts.is_file() {
             Ok(facts.len())
         } else {
-            let cause = if facts.is_dir() {
-                "is a folder"
-            } else {
-                "is not a plain file"
-            };
+            let cause = if facts.is_dir() { "is a folder" } else { "is not a plain file" };
             Err(Self::new(path, cause, "give the path of a file"))
         }
     }
@@ -107,16 +94,9 @@ pub fn read_bytes(path: &Path, limit_bytes: u64) -> Result<Vec<u8>, FileError> {
     }
     let mut bytes = Vec::with_capacity(usize::try_from(size).map_err(|_| too_large())?);
     File::open(path)
-        .and_then(|file| {
-            file.take(limit_bytes.saturating_add(1))
-                .read_to_end(&mut bytes)
-        })
+        .and_then(|file| file.take(limit_bytes.saturating_add(1)).read_to_end(&mut bytes))
         .map_err(|error| FileError::from_io(path, &error))?;
-    if bytes.len() as u64 > limit_bytes {
-        Err(too_large())
-    } else {
-        Ok(bytes)
-    }
+    if bytes.len() as u64 > limit_bytes { Err(too_large()) } else { Ok(bytes) }
 }
 
 /// The text of a plain file of at most `limit_bytes`, decoded by [`decode_text`].
@@ -139,15 +119,11 @@ pub fn decode_text(bytes: &[u8]) -> Option<String> {
         [0xFF, 0xFE, ..] | [1..=255, 0, 1..=255, 0, ..] => decode_utf16(bytes, u16::from_le_bytes)?,
         [0xFE, 0xFF, ..] | [0, 1..=255, 0, 1..=255, ..] => decode_utf16(bytes, u16::from_be_bytes)?,
         [0xEF, 0xBB, 0xBF, rest @ ..] => str::from_utf8(rest).ok()?.to_owned(),
-        _ => str::from_utf8(bytes).map_or_else(
-            |_| bytes.iter().copied().map(windows_1252).collect(),
-            str::to_owned,
-        ),
+        _ => str::from_utf8(bytes)
+            .map_or_else(|_| bytes.iter().copied().map(windows_1252).collect(), str::to_owned),
     };
     // DOS programs end a file with Ctrl-Z.
-    let text = text
-        .trim_start_matches('\u{FEFF}')
-        .trim_end_matches('\u{1A}');
+    let text = text.trim_start_matches('\u{FEFF}').trim_end_matches('\u{1A}');
     (!text.contains('\0')).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
@@ -155,19 +131,16 @@ fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
     let (pairs, []) = bytes.as_chunks::<2>() else {
         return None;
     };
-    char::decode_utf16(pairs.iter().copied().map(unit))
-        .collect::<Result<_, _>>()
-        .ok()
+    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
 }
 
 /// Windows-1252 is Latin-1 except from 0x80 to 0x9F.
 fn windows_1252(byte: u8) -> char {
     const DIFFERENT: &str = "€�‚ƒ„…†‡ˆ‰Š‹Œ�Ž��‘’“”•–—˜™š›œ�žŸ";
     match byte {
-        0x80..=0x9F => DIFFERENT
-            .chars()
-            .nth(usize::from(byte - 0x80))
-            .unwrap_or(char::REPLACEMENT_CHARACTER),
+        0x80..=0x9F => {
+            DIFFERENT.chars().nth(usize::from(byte - 0x80)).unwrap_or(char::REPLACEMENT_CHARACTER)
+        }
         _ => char::from(byte),
     }
 }

@@ -22,13 +22,7 @@ pub fn parse_quantity(text: &str, dimension: Dimension) -> Result<f64, QuantityE
         message: format!("\"{}\" {cause}", printable(text)),
         mend,
     };
-    let such_as = || {
-        format!(
-            "write {} such as \"{}\"",
-            dimension.noun(),
-            dimension.example()
-        )
-    };
+    let such_as = || format!("write {} such as \"{}\"", dimension.noun(), dimension.example());
     let plain = plain_digits(text);
     if let Some(mend) = comma_mend(&plain) {
         return Err(fail("has a comma in its number", mend));
@@ -45,9 +39,8 @@ pub fn parse_quantity(text: &str, dimension: Dimension) -> Result<f64, QuantityE
             return Err(fail("does not start with a number", such_as()));
         };
         let after = after.trim_start();
-        let unit_end = after
-            .find(|c: char| may_have_parts && c.is_ascii_digit())
-            .unwrap_or(after.len());
+        let unit_end =
+            after.find(|c: char| may_have_parts && c.is_ascii_digit()).unwrap_or(after.len());
         let (spelling, next) = after.split_at(unit_end);
         let Some(unit) = dimension.unit(spelling) else {
             return Err(if after.is_empty() && last_unit.is_infinite() {
@@ -62,10 +55,7 @@ pub fn parse_quantity(text: &str, dimension: Dimension) -> Result<f64, QuantityE
             });
         };
         if unit.to_si(1.0) >= last_unit {
-            return Err(fail(
-                "has parts that are not in falling order of size",
-                such_as(),
-            ));
+            return Err(fail("has parts that are not in falling order of size", such_as()));
         }
         last_unit = unit.to_si(1.0);
         total += unit.to_si(sign * value);
@@ -96,11 +86,7 @@ pub fn parse_unit(text: &str, dimension: Dimension) -> Result<f64, QuantityError
     match dimension.unit(text) {
         Some(unit) => Ok(unit.to_si(1.0) - unit.to_si(0.0)),
         None => Err(QuantityError {
-            message: format!(
-                "\"{}\" is not the unit of {}",
-                printable(text),
-                dimension.noun()
-            ),
+            message: format!("\"{}\" is not the unit of {}", printable(text), dimension.noun()),
             mend: wrong_unit(text, dimension).1,
         }),
     }
@@ -137,10 +123,7 @@ fn comma_mend(text: &str) -> Option<String> {
     if digits == 0 || !before.ends_with(|c: char| c.is_ascii_digit()) {
         return None;
     }
-    let (pointed, joined) = (
-        printable(&text.replace(',', ".")),
-        printable(&text.replace(',', "")),
-    );
+    let (pointed, joined) = (printable(&text.replace(',', ".")), printable(&text.replace(',', "")));
     Some(if text.contains('.') || after.contains(',') {
         "use a point for decimals, and nothing between thousands".to_owned()
     } else if digits == 3 && before != "0" {
@@ -176,9 +159,7 @@ fn split_number(text: &str, dimension: Dimension) -> Option<(f64, &str)> {
     let value: f64 = text[..end].parse().ok()?;
     let rest = &text[end..];
     // "1-1/2" is how inches are written; for anything else it could as well be a range.
-    let joined = rest
-        .strip_prefix('-')
-        .filter(|_| dimension == Dimension::Length);
+    let joined = rest.strip_prefix('-').filter(|_| dimension == Dimension::Length);
     match split_fraction(joined.unwrap_or(rest.trim_start())) {
         Some((fraction, rest)) if end == whole && fraction < 1.0 => Some((value + fraction, rest)),
         _ => Some((value, rest)),
@@ -189,48 +170,26 @@ fn split_fraction(text: &str) -> Option<(f64, &str)> {
     let (above, rest) = text.split_at(leading_digits(text));
     let rest = rest.strip_prefix('/')?;
     let (below, rest) = rest.split_at(leading_digits(rest));
-    Some((
-        above.parse::<f64>().ok()? / below.parse::<f64>().ok()?,
-        rest,
-    ))
+    Some((above.parse::<f64>().ok()? / below.parse::<f64>().ok()?, rest))
 }
 
 fn add_a_unit(number: &str, dimension: Dimension) -> String {
-    let choices: Vec<String> = dimension
-        .unit_names()
-        .take(2)
-        .map(|unit| format!("\"{number} {unit}\""))
-        .collect();
-    format!(
-        "write {} with its unit, such as {}",
-        dimension.noun(),
-        choices.join(" or ")
-    )
+    let choices: Vec<String> =
+        dimension.unit_names().take(2).map(|unit| format!("\"{number} {unit}\"")).collect();
+    format!("write {} with its unit, such as {}", dimension.noun(), choices.join(" or "))
 }
 
 /// The cause and the mend for a spelling that is no unit of `wanted`.
 fn wrong_unit(spelling: &str, wanted: Dimension) -> (String, String) {
-    let use_one = format!(
-        "use one of {}",
-        wanted.unit_names().collect::<Vec<_>>().join(", ")
-    );
-    if let Some(found) = Dimension::ALL
-        .into_iter()
-        .find(|other| other.unit(spelling).is_some())
-    {
+    let use_one = format!("use one of {}", wanted.unit_names().collect::<Vec<_>>().join(", "));
+    if let Some(found) = Dimension::ALL.into_iter().find(|other| other.unit(spelling).is_some()) {
         let cause = format!("is {}, but {} is needed", found.noun(), wanted.noun());
         return (cause, format!("{use_one}, as in \"{}\"", wanted.example()));
     }
-    let known = wanted
-        .units()
-        .iter()
-        .flat_map(|unit| unit.names.iter().copied());
+    let known = wanted.units().iter().flat_map(|unit| unit.names.iter().copied());
     let mend = match nearest(spelling, known) {
         Some(near) => format!("did you mean `{near}`? For {}, {use_one}", wanted.noun()),
         None => format!("for {}, {use_one}", wanted.noun()),
     };
-    (
-        format!("has the unknown unit `{}`", printable(spelling)),
-        mend,
-    )
+    (format!("has the unknown unit `{}`", printable(spelling)), mend)
 }

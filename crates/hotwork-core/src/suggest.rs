@@ -36,20 +36,13 @@ pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) ->
     if let Some(near) = nearest(name, known.iter().copied()) {
         return format!("did you mean `{}`?", printable(near));
     }
-    let listed: Vec<String> = known
-        .iter()
-        .take(LISTED)
-        .map(|name| format!("`{}`", printable(name)))
-        .collect();
+    let listed: Vec<String> =
+        known.iter().take(LISTED).map(|name| format!("`{}`", printable(name))).collect();
     match known.len() {
         0 => "there are none to choose from".to_owned(),
         1 => format!("the only choice is {}", listed[0]),
         2..=LISTED => format!("the choices are {}", listed.join(", ")),
-        all => format!(
-            "the choices are {} and {} more",
-            listed.join(", "),
-            all - LISTED
-        ),
+        all => format!("the choices are {} and {} more", listed.join(", "), all - LISTED),
     }
 }
 

@@ -46,12 +46,7 @@ pub(crate) struct Unit {
 
 impl Unit {
     const fn new(names: &'static [&'static str], times: f64, per: f64) -> Self {
-        Self {
-            names,
-            offset: 0.0,
-            times,
-            per,
-        }
+        Self { names, offset: 0.0, times, per }
     }
 
     const fn from(self, offset: f64) -> Self {
@@ -72,11 +67,7 @@ const LENGTH: &[Unit] = &[
     Unit::new(&["cm", "centimetre", "centimeter"], 1.0, 1e2),
     Unit::new(&["m", "metre", "meter"], 1.0, 1.0),
     Unit::new(&["km", "kilometre", "kilometer"], 1e3, 1.0),
-    Unit::new(
-        &["um", "µm", "μm", "micron", "micrometre", "micrometer"],
-        1.0,
-        1e6,
-    ),
+    Unit::new(&["um", "µm", "μm", "micron", "micrometre", "micrometer"], 1.0, 1e6),
     Unit::new(&["in", "inch", "inches", "\"", "″", "”"], 254.0, 1e4),
     Unit::new(&["ft", "foot", "feet", "'", "′"], 3048.0, 1e4),
     Unit::new(&["thou"], 254.0, 1e7),
@@ -91,17 +82,7 @@ const TIME: &[Unit] = &[
 ];
 const TEMPERATURE: &[Unit] = &[
     Unit::new(
-        &[
-            "C",
-            "°C",
-            "℃",
-            "degC",
-            "degreeC",
-            "degreesC",
-            "celsius",
-            "°celsius",
-            "degreescelsius",
-        ],
+        &["C", "°C", "℃", "degC", "degreeC", "degreesC", "celsius", "°celsius", "degreescelsius"],
         1.0,
         1.0,
     )
@@ -164,23 +145,17 @@ const PER_LENGTH: &[Unit] = &[
     Unit::new(&["/mm", "1/mm", "mm-1", "permm"], 1e3, 1.0),
     Unit::new(&["/km", "1/km", "km-1", "perkm"], 1.0, 1e3),
 ];
-const HEAT_TRANSFER: &[Unit] = &[
-    Unit::new(&["W/m2K", "W/m2/K"], 1.0, 1.0),
-    Unit::new(&["kW/m2K", "kW/m2/K"], 1e3, 1.0),
-];
-const LUMINANCE: &[Unit] = &[
-    Unit::new(&["cd/m2", "nit"], 1.0, 1.0),
-    Unit::new(&["kcd/m2"], 1e3, 1.0),
-];
+const HEAT_TRANSFER: &[Unit] =
+    &[Unit::new(&["W/m2K", "W/m2/K"], 1.0, 1.0), Unit::new(&["kW/m2K", "kW/m2/K"], 1e3, 1.0)];
+const LUMINANCE: &[Unit] =
+    &[Unit::new(&["cd/m2", "nit"], 1.0, 1.0), Unit::new(&["kcd/m2"], 1e3, 1.0)];
 const ILLUMINANCE: &[Unit] = &[
     Unit::new(&["lx", "lux"], 1.0, 1.0),
     Unit::new(&["klx", "klux"], 1e3, 1.0),
     Unit::new(&["fc", "footcandle"], 1.0, 0.3048 * 0.3048),
 ];
-const LUMINOUS_INTENSITY: &[Unit] = &[
-    Unit::new(&["cd", "candela"], 1.0, 1.0),
-    Unit::new(&["kcd"], 1e3, 1.0),
-];
+const LUMINOUS_INTENSITY: &[Unit] =
+    &[Unit::new(&["cd", "candela"], 1.0, 1.0), Unit::new(&["kcd"], 1e3, 1.0)];
 
 impl Dimension {
     pub(crate) const ALL: [Self; 14] = [
@@ -256,11 +231,8 @@ impl Dimension {
             return None;
         }
         let find = |text: &str| {
-            let matches = |unit: &&Unit| {
-                unit.names
-                    .iter()
-                    .any(|name| name.eq_ignore_ascii_case(text))
-            };
+            let matches =
+                |unit: &&Unit| unit.names.iter().any(|name| name.eq_ignore_ascii_case(text));
             self.units().iter().find(matches)
         };
         let singular = plain.strip_suffix(['s', 'S']).filter(|stem| stem.len() > 1);

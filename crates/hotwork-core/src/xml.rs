@@ -32,11 +32,8 @@ pub fn tidy(text: &str) -> Result<Tidy, XmlError> {
     let (mut at, mut depth) = (0, 0_usize);
     while let Some(start) = text[at..].find('<').map(|found| at + found) {
         let tag = &text[start..];
-        let through = |end: &str| {
-            tag.find(end)
-                .map(|found| start + found + end.len())
-                .ok_or_else(cut_off)
-        };
+        let through =
+            |end: &str| tag.find(end).map(|found| start + found + end.len()).ok_or_else(cut_off);
         if tag.starts_with("<![CDATA[") {
             at = through("]]>")?;
         } else if tag.starts_with("<!") || tag.starts_with("<?") {
@@ -60,9 +57,7 @@ pub fn tidy(text: &str) -> Result<Tidy, XmlError> {
             }
         }
     }
-    Ok(Tidy(
-        String::from_utf8(bytes).expect("only whole characters were replaced, by ASCII"),
-    ))
+    Ok(Tidy(String::from_utf8(bytes).expect("only whole characters were replaced, by ASCII")))
 }
 
 /// Replaces the colons outside quotes in the tag that starts `bytes`, and gives the tag's length.
@@ -87,15 +82,10 @@ impl Tidy {
         Document::parse(&self.0).map_err(|error| {
             if matches!(error, UnclosedRootNode | UnexpectedEndOfStream) {
                 let cause = "is cut off: its elements are not all closed".to_owned();
-                return XmlError {
-                    offset: self.0.trim_end().len(),
-                    cause,
-                };
+                return XmlError { offset: self.0.trim_end().len(), cause };
             }
-            let lines = self
-                .0
-                .split_inclusive('\n')
-                .take((error.pos().row as usize).saturating_sub(1));
+            let lines =
+                self.0.split_inclusive('\n').take((error.pos().row as usize).saturating_sub(1));
             let offset =
                 lines.map(str::len).sum::<usize>() + (error.pos().col as usize).saturating_sub(1);
             XmlError {
@@ -111,8 +101,7 @@ pub fn children<'a, 'i>(
     node: Node<'a, 'i>,
     name: &'static str,
 ) -> impl Iterator<Item = Node<'a, 'i>> {
-    node.children()
-        .filter(move |child| child.tag_name().name() == name)
+    node.children().filter(move |child| child.tag_name().name() == name)
 }
 
 /// The first child element of `node` with this name.

@@ -7,9 +7,7 @@ use crate::{Joint, Machine, Motion};
 impl Joint {
     /// This joint's value in radians or metres, given the position of every axis.
     pub fn value(&self, positions: &[f64]) -> f64 {
-        self.drive.map_or(0.0, |drive| {
-            drive.gain * positions[drive.axis] + drive.offset
-        })
+        self.drive.map_or(0.0, |drive| drive.gain * positions[drive.axis] + drive.offset)
     }
 
     fn parent_from_child(&self, positions: &[f64]) -> DAffine3 {

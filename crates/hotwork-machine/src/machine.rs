@@ -92,11 +92,7 @@ pub struct Limits {
 impl Link {
     /// What to draw: the visuals, or the collision shapes if there are none.
     pub fn drawn(&self) -> &[Part] {
-        if self.visuals.is_empty() {
-            &self.collisions
-        } else {
-            &self.visuals
-        }
+        if self.visuals.is_empty() { &self.collisions } else { &self.visuals }
     }
 }
 
@@ -119,12 +115,8 @@ impl Machine {
             let (moving, all) = depths[joint.parent];
             depths.push((moving + usize::from(joint.drive.is_some()), all + 1));
         }
-        let named = ["tcp", "flange", "tool0"]
-            .into_iter()
-            .find_map(|name| self.link(name));
-        named
-            .or((0..depths.len()).rev().max_by_key(|&link| depths[link]))
-            .unwrap_or(0)
+        let named = ["tcp", "flange", "tool0"].into_iter().find_map(|name| self.link(name));
+        named.or((0..depths.len()).rev().max_by_key(|&link| depths[link])).unwrap_or(0)
     }
 
     /// For each link, whether it is part of the tool at `link`: fixed to it, or carried by it.

@@ -17,22 +17,19 @@ pub struct Bounds {
 impl Bounds {
     /// The smallest box around these points, if there are any.
     pub fn around(points: impl IntoIterator<Item = DVec3>) -> Option<Self> {
-        points
-            .into_iter()
-            .map(|point| Self {
-                min: point,
-                max: point,
-            })
-            .reduce(Self::union)
+        points.into_iter().map(|point| Self { min: point, max: point }).reduce(Self::union)
     }
 
     /// The smallest box around both.
     #[must_use]
     pub fn union(self, other: Self) -> Self {
-        Self {
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
-        }
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// This box with every side moved outwards by `margin`.
+    #[must_use]
+    pub fn widened(self, margin: f64) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
     }
 
     /// The length of each side.
@@ -52,10 +49,7 @@ impl Bounds {
 
     /// The least distance between the two boxes: zero if they touch.
     pub fn distance(self, other: Self) -> f64 {
-        (self.min - other.max)
-            .max(other.min - self.max)
-            .max(DVec3::ZERO)
-            .length()
+        (self.min - other.max).max(other.min - self.max).max(DVec3::ZERO).length()
     }
 
     /// The smallest box in another frame around this one.
@@ -63,10 +57,7 @@ impl Bounds {
     pub fn transformed(self, target_from_source: DAffine3) -> Self {
         let centre = target_from_source.transform_point3(self.centre());
         let half = target_from_source.matrix3.abs() * self.size() / 2.0;
-        Self {
-            min: centre - half,
-            max: centre + half,
-        }
+        Self { min: centre - half, max: centre + half }
     }
 }
 
@@ -100,10 +91,8 @@ impl TriMesh {
     /// Whether every edge is run along as often in one direction as in the other.
     pub fn is_closed(&self) -> bool {
         let (triangles, _) = weld(self.corners());
-        let mut forwards: Vec<(u32, u32)> = triangles
-            .iter()
-            .flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)])
-            .collect();
+        let mut forwards: Vec<(u32, u32)> =
+            triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]).collect();
         let mut backwards: Vec<(u32, u32)> =
             forwards.iter().map(|&(from, to)| (to, from)).collect();
         forwards.sort_unstable();

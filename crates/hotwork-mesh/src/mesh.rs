@@ -16,9 +16,7 @@ pub struct TriMesh {
 impl TriMesh {
     /// The three corners of each triangle.
     pub fn corners(&self) -> impl ExactSizeIterator<Item = [Vec3; 3]> + '_ {
-        self.triangles
-            .iter()
-            .map(|triangle| triangle.map(|index| self.positions[index as usize]))
+        self.triangles.iter().map(|triangle| triangle.map(|index| self.positions[index as usize]))
     }
 
     /// This mesh in another frame. A mirror image is wound again, so that it still faces outwards.
@@ -31,9 +29,7 @@ impl TriMesh {
         let cofactors = glam::DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
             * if mirrored { -1.0 } else { 1.0 };
         for position in &mut self.positions {
-            *position = target_from_source
-                .transform_point3(position.as_dvec3())
-                .as_vec3();
+            *position = target_from_source.transform_point3(position.as_dvec3()).as_vec3();
         }
         for normal in &mut self.normals {
             *normal = (cofactors * normal.as_dvec3())
@@ -41,9 +37,7 @@ impl TriMesh {
                 .map_or(*normal, |unit| unit.as_vec3());
         }
         if mirrored {
-            self.triangles
-                .iter_mut()
-                .for_each(|triangle| triangle.swap(1, 2));
+            self.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
         }
         self
     }
@@ -53,11 +47,7 @@ impl TriMesh {
         let first = self.positions.len() as u32;
         self.positions.extend(&other.positions);
         self.normals.extend(&other.normals);
-        self.triangles.extend(
-            other
-                .triangles
-                .iter()
-                .map(|triangle| triangle.map(|index| first + index)),
-        );
+        self.triangles
+            .extend(other.triangles.iter().map(|triangle| triangle.map(|index| first + index)));
     }
 }

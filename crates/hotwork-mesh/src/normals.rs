@@ -46,18 +46,11 @@ impl TriMesh {
         for fan in corners.chunk_by(|&a, &b| points[a] == points[b]) {
             faces.clear();
             faces.extend(
-                fan.iter()
-                    .map(|corner| normal_and_weight(triangles[corner / 3], corner % 3)),
+                fan.iter().map(|corner| normal_and_weight(triangles[corner / 3], corner % 3)),
             );
-            let smoothed = if fan.len() <= MOST_SMOOTHED {
-                &faces[..]
-            } else {
-                &[]
-            };
+            let smoothed = if fan.len() <= MOST_SMOOTHED { &faces[..] } else { &[] };
             for (corner, &(own, _)) in fan.iter().zip(&faces) {
-                let alike = smoothed
-                    .iter()
-                    .filter(|(normal, _)| normal.dot(own) >= least_cosine);
+                let alike = smoothed.iter().filter(|(normal, _)| normal.dot(own) >= least_cosine);
                 let sum: DVec3 = alike.map(|(normal, weight)| normal * weight).sum();
                 normals[corner / 3][corner % 3] = sum.normalize_or(own).as_vec3();
             }
@@ -72,13 +65,11 @@ impl TriMesh {
         for (positions, normals) in triangles.iter().zip(normals) {
             let triangle = [0, 1, 2].map(|corner| {
                 let (position, normal) = (positions[corner], normals[corner]);
-                *vertices
-                    .entry((bits(position), bits(normal)))
-                    .or_insert_with(|| {
-                        mesh.positions.push(position);
-                        mesh.normals.push(normal);
-                        mesh.positions.len() as u32 - 1
-                    })
+                *vertices.entry((bits(position), bits(normal))).or_insert_with(|| {
+                    mesh.positions.push(position);
+                    mesh.normals.push(normal);
+                    mesh.positions.len() as u32 - 1
+                })
             });
             mesh.triangles.push(triangle);
         }
@@ -91,8 +82,5 @@ fn normal_and_weight(triangle: [Vec3; 3], corner: usize) -> (DVec3, f64) {
     let (out, back) = (next - here, last - here);
     let cross = out.cross(back);
     let twice_area = cross.length();
-    (
-        cross.normalize_or(DVec3::Z),
-        twice_area * twice_area.atan2(out.dot(back)),
-    )
+    (cross.normalize_or(DVec3::Z), twice_area * twice_area.atan2(out.dot(back)))
 }

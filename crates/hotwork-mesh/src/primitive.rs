@@ -18,12 +18,8 @@ impl TriMesh {
         let mut triangles = Vec::new();
         for [u, v, out] in cube_faces() {
             let corner = |s: f64, t: f64| ((out + s * u + t * v) * size_m / 2.0).as_vec3();
-            let [a, b, c, d] = [
-                corner(-1.0, -1.0),
-                corner(1.0, -1.0),
-                corner(1.0, 1.0),
-                corner(-1.0, 1.0),
-            ];
+            let [a, b, c, d] =
+                [corner(-1.0, -1.0), corner(1.0, -1.0), corner(1.0, 1.0), corner(-1.0, 1.0)];
             triangles.extend([[a, b, c], [a, c, d]]);
         }
         Self::from_triangles(&triangles, CREASE_RAD)
@@ -32,14 +28,8 @@ impl TriMesh {
     /// A box with rounded edges and corners. The radius is held to just under half the shortest side.
     pub fn rounded_cuboid(size_m: DVec3, radius_m: f64) -> Self {
         // Each face carries half of each fillet. These tangents cut that half into two equal angles.
-        const STOPS: [(f64, f64); 6] = [
-            (-1.0, 1.0),
-            (-1.0, 0.414),
-            (-1.0, 0.0),
-            (1.0, 0.0),
-            (1.0, 0.414),
-            (1.0, 1.0),
-        ];
+        const STOPS: [(f64, f64); 6] =
+            [(-1.0, 1.0), (-1.0, 0.414), (-1.0, 0.0), (1.0, 0.0), (1.0, 0.414), (1.0, 1.0)];
         let radius_m = radius_m.min(0.499 * size_m.min_element());
         let core = size_m / 2.0 - radius_m;
         let mut corners = Corners::default();
@@ -47,10 +37,7 @@ impl TriMesh {
             let point = |i: usize, j: usize| {
                 let ((side_u, lean_u), (side_v, lean_v)) = (STOPS[i], STOPS[j]);
                 let normal = (out + side_u * lean_u * u + side_v * lean_v * v).normalize();
-                (
-                    (out + side_u * u + side_v * v) * core + radius_m * normal,
-                    normal,
-                )
+                ((out + side_u * u + side_v * v) * core + radius_m * normal, normal)
             };
             for i in 1..STOPS.len() {
                 for j in 1..STOPS.len() {
@@ -110,10 +97,7 @@ fn cube_faces() -> impl Iterator<Item = [DVec3; 3]> {
 fn revolve(outline: &[OutlinePoint]) -> TriMesh {
     let turn = |(point, normal): OutlinePoint, side: usize| {
         let around = DVec2::from_angle(TAU * (side % SIDES) as f64 / SIDES as f64);
-        (
-            (around * point.x).extend(point.y),
-            (around * normal.x).extend(normal.y),
-        )
+        ((around * point.x).extend(point.y), (around * normal.x).extend(normal.y))
     };
     let mut corners = Corners::default();
     for &[low, high] in outline.array_windows() {
@@ -142,8 +126,7 @@ impl Corners {
             let [p, q, r] = triangle.map(|(position, _)| position.as_vec3());
             if p != q && q != r && r != p {
                 self.positions.push([p, q, r]);
-                self.normals
-                    .push(triangle.map(|(_, normal)| normal.as_vec3()));
+                self.normals.push(triangle.map(|(_, normal)| normal.as_vec3()));
             }
         }
     }

@@ -1,1 +1,33 @@
 //! Internal to hotwork, with no stable API: the scene file, its model, and the step that moves it.
+//!
+//! [`load`] checks a scene once and gives a [`Model`] that never changes. All that moves is in a
+//! [`State`], which [`step`] advances. [`run`] steps a model to its end into a recording.
+//!
+//! A scene passes through `document` (TOML, with the place of every value), `keys` (each key's type
+//! and range, in the terms of `format`) and `build` (files, names and all that joins keys up).
+
+mod build;
+mod checker;
+mod density;
+mod document;
+mod findings;
+mod format;
+mod furniture;
+mod keys;
+mod load;
+mod model;
+mod quenchant;
+mod recorder;
+
+mod run;
+mod schema;
+mod state;
+mod step;
+mod words;
+
+pub use load::{Bare, Loaded, load, load_bare};
+pub use model::Model;
+pub use run::{Control, Outcome, Progress, RunError, run};
+pub use schema::json_schema;
+pub use state::State;
+pub use step::{Diverged, step};

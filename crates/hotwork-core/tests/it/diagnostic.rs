@@ -21,8 +21,7 @@ fn any_range_of_any_text_prints_short_and_without_control_characters() {
     for start in (0..1100).step_by(7) {
         let text = Diagnostic::error(source.place(start..start + 900), "\u{7}").to_string();
         assert!(
-            text.lines()
-                .all(|line| line.chars().count() < 130 && !line.contains(char::is_control))
+            text.lines().all(|line| line.chars().count() < 130 && !line.contains(char::is_control))
         );
     }
 }
@@ -34,8 +33,5 @@ fn only_a_close_name_is_suggested() {
     assert_eq!(nearest("temp", known), Some("temperature"));
     assert_eq!(nearest("STELE", known), Some("steel"));
     assert_eq!(nearest("weight", known), None);
-    assert_eq!(
-        did_you_mean("x", ["oil", "air"]),
-        "the choices are `oil`, `air`"
-    );
+    assert_eq!(did_you_mean("x", ["oil", "air"]), "the choices are `oil`, `air`");
 }

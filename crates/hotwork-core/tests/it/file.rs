@@ -23,17 +23,11 @@ fn text_is_the_same_however_an_editor_saved_it() {
 fn a_file_that_cannot_be_used_is_named_with_the_cause() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("scene.toml"), "format = 1").unwrap();
-    let error = |name: &str, limit| {
-        read_text(&folder.path().join(name), limit)
-            .unwrap_err()
-            .to_string()
-    };
+    let error =
+        |name: &str, limit| read_text(&folder.path().join(name), limit).unwrap_err().to_string();
     assert!(error("scene.toml", 9).contains("larger than 9 bytes"));
     assert!(error("scen.toml", 99).contains("does not exist; did you mean `scene.toml`?"));
     assert!(error("cells/scene.toml", 99).contains("there is no folder"));
     assert!(error(".", 99).contains("is a folder"));
-    assert_eq!(
-        read_text(&folder.path().join("scene.toml"), 10).unwrap(),
-        "format = 1"
-    );
+    assert_eq!(read_text(&folder.path().join("scene.toml"), 10).unwrap(), "format = 1");
 }

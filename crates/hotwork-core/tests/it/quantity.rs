@@ -44,10 +44,7 @@ fn quantities_are_read_as_people_write_them() {
     ];
     for &(text, dimension, expected) in cases {
         let value = parse_quantity(text, dimension).unwrap_or_else(|error| panic!("{error}"));
-        assert!(
-            (value / expected - 1.0).abs() < 1e-12,
-            "{text} gave {value}"
-        );
+        assert!((value / expected - 1.0).abs() < 1e-12, "{text} gave {value}");
     }
     assert_eq!(parse_temperature("850 C").unwrap().to_string(), "850 °C");
     assert_eq!(parse_unit("mm", Length), Ok(0.001));
@@ -57,35 +54,20 @@ fn quantities_are_read_as_people_write_them() {
 fn each_mistake_is_named_with_its_mend() {
     let cases: &[(&str, Dimension, &str, &str)] = &[
         ("20", Length, "no unit", "\"20 mm\""),
-        (
-            "20 s",
-            Length,
-            "is a time, but a length is needed",
-            "mm, cm, m",
-        ),
+        ("20 s", Length, "is a time, but a length is needed", "mm, cm, m"),
         ("30 m", Time, "is a length", "min"),
         ("850 deg", Temperature, "is an angle", "\"850 C\""),
         ("20 mmm", Length, "unknown unit `mmm`", "did you mean `mm`"),
         ("5 mPa", Pressure, "unknown unit", "MPa"),
         ("1,5 mm", Length, "comma", "\"1.5 mm\""),
-        (
-            "1,550 F",
-            Temperature,
-            "comma",
-            "\"1550 F\" if it parts thousands",
-        ),
+        ("1,550 F", Temperature, "comma", "\"1550 F\" if it parts thousands"),
         ("1 550 F", Temperature, "is not a temperature", "850 C"),
         ("840-860 C", Temperature, "unknown unit", "C, F, K"),
         ("1:30 h", Time, "is not a time", "30 s"),
         ("1 h 30", Time, "is not a time", "30 s"),
         ("1.2.3 m", Length, "is not a length", "20 mm"),
         ("5 s 2 h", Time, "falling order", "30 s"),
-        (
-            "NaN C",
-            Temperature,
-            "does not start with a number",
-            "850 C",
-        ),
+        ("NaN C", Temperature, "does not start with a number", "850 C"),
         ("", Time, "does not start with a number", "30 s"),
         ("1e999 m", Length, "finite", "20 mm"),
         ("1/0 in", Length, "finite", "20 mm"),
@@ -93,10 +75,7 @@ fn each_mistake_is_named_with_its_mend() {
     ];
     for &(text, dimension, cause, mend) in cases {
         let error = parse_quantity(text, dimension).expect_err(text);
-        assert!(
-            error.message.contains(cause) && error.mend.contains(mend),
-            "{error}"
-        );
+        assert!(error.message.contains(cause) && error.mend.contains(mend), "{error}");
     }
     assert!(parse_unit("kg", Length).is_err());
 }

@@ -14,18 +14,13 @@ use crate::Link;
 /// The sRGB transfer function of IEC 61966-2-1, inverted. URDF colours are picked on a screen.
 fn linear_from_srgb(channel: f64) -> f32 {
     let channel = channel.clamp(0.0, 1.0);
-    (if channel <= 0.04045 {
-        channel / 12.92
-    } else {
-        ((channel + 0.055) / 1.055).powf(2.4)
-    }) as f32
+    (if channel <= 0.04045 { channel / 12.92 } else { ((channel + 0.055) / 1.055).powf(2.4) })
+        as f32
 }
 
 /// A material's own colour. A malformed one is left out, as ROS leaves it.
 fn own_color(material: Node) -> Option<[f32; 3]> {
-    let words = child(material, "color")?
-        .attribute("rgba")?
-        .split_whitespace();
+    let words = child(material, "color")?.attribute("rgba")?.split_whitespace();
     let channels: Vec<f64> = words
         .map(|word| word.parse().ok().filter(|value: &f64| value.is_finite()))
         .collect::<Option<_>>()?;
@@ -35,10 +30,7 @@ fn own_color(material: Node) -> Option<[f32; 3]> {
 impl<'a> Reader<'a> {
     /// Notes the colour of every named material, wherever in the file it is defined.
     pub(super) fn name_colors(&mut self, robot: Node<'a, 'a>) {
-        for material in robot
-            .descendants()
-            .filter(|node| node.tag_name().name() == "material")
-        {
+        for material in robot.descendants().filter(|node| node.tag_name().name() == "material") {
             if let (Some(name), Some(color)) = (material.attribute("name"), own_color(material)) {
                 self.colors.entry(name).or_insert(color);
             }
@@ -47,16 +39,9 @@ impl<'a> Reader<'a> {
 
     pub(super) fn link(&mut self, node: Node<'a, 'a>) -> Option<Link> {
         let [visuals, collisions] = ["visual", "collision"].map(|kind| {
-            children(node, kind)
-                .filter_map(|shape| self.shape(shape))
-                .flatten()
-                .collect()
+            children(node, kind).filter_map(|shape| self.shape(shape)).flatten().collect()
         });
-        Some(Link {
-            name: self.text(node, "name")?.to_owned(),
-            visuals,
-            collisions,
-        })
+        Some(Link { name: self.text(node, "name")?.to_owned(), visuals, collisions })
     }
 
     fn shape(&mut self, node: Node<'a, 'a>) -> Option<Vec<Part>> {
@@ -67,10 +52,7 @@ impl<'a> Reader<'a> {
         let geometry = self.element(node, "geometry")?;
         // Some exporters leave an empty <geometry> on a link that has no shape.
         let (parts, scale) = self.geometry(geometry.first_element_child()?)?;
-        self.triangles += parts
-            .iter()
-            .map(|part| part.mesh.triangles.len())
-            .sum::<usize>();
+        self.triangles += parts.iter().map(|part| part.mesh.triangles.len()).sum::<usize>();
         if self.triangles > MAX_TRIANGLES {
             return self.fail(
                 node,
@@ -100,11 +82,9 @@ impl<'a> Reader<'a> {
             "cylinder" | "capsule" => {
                 let ([radius], [length]) =
                     (self.sizes(node, "radius")?, self.sizes(node, "length")?);
-                (if kind == "cylinder" {
-                    TriMesh::cylinder
-                } else {
-                    TriMesh::capsule
-                })(radius, length)
+                (if kind == "cylinder" { TriMesh::cylinder } else { TriMesh::capsule })(
+                    radius, length,
+                )
             }
             _ => {
                 return self.fail(
@@ -115,22 +95,15 @@ impl<'a> Reader<'a> {
             }
         };
         // A shape of no size marks a frame, and has nothing to draw.
-        let part = (mesh.area_m2() > 0.0).then(|| Part {
-            name: kind.to_owned(),
-            color: None,
-            mesh,
-        });
+        let part =
+            (mesh.area_m2() > 0.0).then(|| Part { name: kind.to_owned(), color: None, mesh });
         Some((part.into_iter().collect(), DVec3::ONE))
     }
 
     fn sizes<const N: usize>(&mut self, node: Node<'a, 'a>, attribute: &str) -> Option<[f64; N]> {
         let sizes = self.numbers(node, attribute, None)?;
         if sizes.iter().any(|size| *size < 0.0) {
-            return self.fail(
-                node,
-                format!("`{attribute}` is negative"),
-                "give a size in metres",
-            );
+            return self.fail(node, format!("`{attribute}` is negative"), "give a size in metres");
         }
         Some(sizes)
     }

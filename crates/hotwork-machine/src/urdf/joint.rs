@@ -83,20 +83,11 @@ impl<'a> Reader<'a> {
                 Some((self.text(mimic, "joint")?, multiplier, offset))
             }
         };
-        Some(Moving {
-            motion,
-            direction,
-            limits: self.limits(node, bounded)?,
-            mimic,
-        })
+        Some(Moving { motion, direction, limits: self.limits(node, bounded)?, mimic })
     }
 
     fn limits(&mut self, joint: Node<'a, 'a>, bounded: bool) -> Option<Limits> {
-        let free = Limits {
-            lower: f64::NEG_INFINITY,
-            upper: f64::INFINITY,
-            speed: None,
-        };
+        let free = Limits { lower: f64::NEG_INFINITY, upper: f64::INFINITY, speed: None };
         let Some(limit) = child(joint, "limit") else {
             return Some(free);
         };
@@ -117,10 +108,6 @@ impl<'a> Reader<'a> {
                 "swap them",
             );
         }
-        Some(Limits {
-            lower,
-            upper,
-            speed,
-        })
+        Some(Limits { lower, upper, speed })
     }
 }

@@ -96,15 +96,10 @@ impl<'a> Reader<'a> {
                 "the file starts with <{}>, so it is not URDF",
                 printable(robot.tag_name().name())
             );
-            return self.fail(
-                robot,
-                message,
-                "give a URDF file, which starts with <robot>",
-            );
+            return self.fail(robot, message, "give a URDF file, which starts with <robot>");
         }
-        let macro_use = robot
-            .descendants()
-            .find(|node| node.tag_name().name().starts_with("xacro_"));
+        let macro_use =
+            robot.descendants().find(|node| node.tag_name().name().starts_with("xacro_"));
         if let Some(node) = macro_use {
             let mend = "expand it with `xacro FILE.xacro > FILE.urdf` (`pip install xacro`), and give the result";
             return self.fail(
@@ -126,12 +121,9 @@ impl<'a> Reader<'a> {
             );
         }
         self.name_colors(robot);
-        let links: Vec<_> = children(robot, "link")
-            .map(|node| self.link(node).map(|link| (node, link)))
-            .collect();
-        let joints: Vec<_> = children(robot, "joint")
-            .map(|node| self.joint(node))
-            .collect();
+        let links: Vec<_> =
+            children(robot, "link").map(|node| self.link(node).map(|link| (node, link))).collect();
+        let joints: Vec<_> = children(robot, "joint").map(|node| self.joint(node)).collect();
         let (links, joints) = (
             links.into_iter().collect::<Option<_>>()?,
             joints.into_iter().collect::<Option<Vec<_>>>()?,
@@ -167,35 +159,21 @@ impl<'a> Reader<'a> {
         }
         let text = self.text(node, attribute)?;
         // Limits are often written as 1e16 or inf to mean that there is none.
-        let largest = if node.tag_name().name() == "limit" {
-            f64::INFINITY
-        } else {
-            MAX_NUMBER
-        };
-        let number = |word: &str| {
-            word.parse()
-                .ok()
-                .filter(|value: &f64| value.abs() <= largest)
-        };
+        let largest = if node.tag_name().name() == "limit" { f64::INFINITY } else { MAX_NUMBER };
+        let number = |word: &str| word.parse().ok().filter(|value: &f64| value.abs() <= largest);
         let values: Option<Vec<f64>> = text.split_whitespace().map(number).collect();
-        values
-            .and_then(|values| values.try_into().ok())
-            .or_else(|| {
-                let mend = match N {
-                    _ if text.contains('$') => {
-                        "that is a xacro formula: expand the file with `xacro` first".to_owned()
-                    }
-                    1 => "write one finite number, with a decimal point".to_owned(),
-                    _ => format!(
-                        "write {N} finite numbers with decimal points, and spaces between them"
-                    ),
-                };
-                self.fail(
-                    node,
-                    format!("`{attribute}` is \"{}\"", printable(text)),
-                    mend,
-                )
-            })
+        values.and_then(|values| values.try_into().ok()).or_else(|| {
+            let mend = match N {
+                _ if text.contains('$') => {
+                    "that is a xacro formula: expand the file with `xacro` first".to_owned()
+                }
+                1 => "write one finite number, with a decimal point".to_owned(),
+                _ => {
+                    format!("write {N} finite numbers with decimal points, and spaces between them")
+                }
+            };
+            self.fail(node, format!("`{attribute}` is \"{}\"", printable(text)), mend)
+        })
     }
 
     /// The pose that an element's `<origin>` gives it. Roll, pitch and yaw turn about fixed X, Y and Z.
@@ -207,11 +185,7 @@ impl<'a> Reader<'a> {
         let rotation = if origin.has_attribute("quat_xyzw") {
             let unit = glam::DVec4::from(self.numbers(origin, "quat_xyzw", None)?).try_normalize();
             DQuat::from_vec4(unit.or_else(|| {
-                self.fail(
-                    origin,
-                    "`quat_xyzw` is zero",
-                    "write \"0 0 0 1\" for no turn",
-                )
+                self.fail(origin, "`quat_xyzw` is zero", "write \"0 0 0 1\" for no turn")
             })?)
         } else {
             let [roll, pitch, yaw] = self.numbers(origin, "rpy", Some([0.0; 3]))?;

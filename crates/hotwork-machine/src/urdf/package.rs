@@ -18,30 +18,19 @@ pub(super) struct Packages {
 fn package_name(folder: &Path) -> Option<String> {
     let text = hotwork_core::read_text(&folder.join("package.xml"), MAX_MANIFEST_BYTES).ok()?;
     let tidy = xml::tidy(&text).ok()?;
-    Some(
-        child(tidy.parse().ok()?.root_element(), "name")?
-            .text()?
-            .trim()
-            .to_owned(),
-    )
+    Some(child(tidy.parse().ok()?.root_element(), "name")?.text()?.trim().to_owned())
 }
 
 impl Packages {
     pub fn new(urdf: &Path, root: Option<&Path>) -> Self {
         let home = urdf.parent().unwrap_or(urdf).to_owned();
         // Walking up needs a path with no `..` in it.
-        let real = home
-            .join(".")
-            .canonicalize()
-            .unwrap_or_else(|_| home.clone());
+        let real = home.join(".").canonicalize().unwrap_or_else(|_| home.clone());
         let folders = root
             .into_iter()
             .chain(real.ancestors())
             .map(|folder| (folder.to_owned(), package_name(folder)));
-        Self {
-            folders: folders.collect(),
-            home,
-        }
+        Self { folders: folders.collect(), home }
     }
 
     /// The path for an address, or the name of the package that could not be found.
@@ -54,9 +43,7 @@ impl Packages {
             in_scheme.or_else(|| plain.strip_prefix("$(find ")?.split_once(")/"))
         else {
             // In `file:///C:/...` the slash before the drive is no part of the path.
-            let drive = plain
-                .strip_prefix('/')
-                .filter(|rest| rest.get(1..2) == Some(":"));
+            let drive = plain.strip_prefix('/').filter(|rest| rest.get(1..2) == Some(":"));
             return Ok(self.home.join(drive.unwrap_or(plain).replace('\\', "/")));
         };
         let inside = inside.trim_start_matches('/').replace('\\', "/");
@@ -68,17 +55,10 @@ impl Packages {
             homes.extend(Some(folder.join(package)).filter(|below| below.is_dir()));
         }
         let candidates: Vec<PathBuf> = homes.iter().map(|home| home.join(&inside)).collect();
-        let exact = candidates
-            .iter()
-            .find(|path| path.exists())
-            .or(candidates.first())
-            .cloned();
+        let exact = candidates.iter().find(|path| path.exists()).or(candidates.first()).cloned();
         // A package that was renamed and has lost its manifest still holds the URDF file and the meshes.
         let renamed = || {
-            self.folders
-                .iter()
-                .map(|(folder, _)| folder.join(&inside))
-                .find(|path| path.is_file())
+            self.folders.iter().map(|(folder, _)| folder.join(&inside)).find(|path| path.is_file())
         };
         exact.or_else(renamed).ok_or(package)
     }

@@ -21,10 +21,8 @@ impl<'a> Reader<'a> {
         links: Vec<(Node<'a, 'a>, Link)>,
         joints: &[NamedJoint<'a>],
     ) -> Option<Machine> {
-        let link_names: Vec<(Node, &str)> = links
-            .iter()
-            .map(|(node, link)| (*node, link.name.as_str()))
-            .collect();
+        let link_names: Vec<(Node, &str)> =
+            links.iter().map(|(node, link)| (*node, link.name.as_str())).collect();
         let joint_indices =
             self.index("joint", joints.iter().map(|joint| (joint.node, joint.name)));
         let parents = self.parents(&link_names, joints)?;
@@ -34,18 +32,11 @@ impl<'a> Reader<'a> {
         let commanded = |joint: &NamedJoint| {
             let Moving { motion, limits, .. } =
                 joint.moving.filter(|moving| moving.mimic.is_none())?;
-            Some(Axis {
-                name: joint.name.to_owned(),
-                motion,
-                limits,
-            })
+            Some(Axis { name: joint.name.to_owned(), motion, limits })
         };
         let axes: Vec<Axis> = joints.iter().filter_map(commanded).collect();
         let mut places = vec![0; order.len()];
-        order
-            .iter()
-            .enumerate()
-            .for_each(|(place, &link)| places[link] = place);
+        order.iter().enumerate().for_each(|(place, &link)| places[link] = place);
         let mut sorted = Vec::new();
         for (joint, parent) in order.iter().filter_map(|&link| parents[link]) {
             let joint = &joints[joint];
@@ -67,10 +58,8 @@ impl<'a> Reader<'a> {
                 drive,
             });
         }
-        let mut links: Vec<(usize, Link)> = places
-            .into_iter()
-            .zip(links.into_iter().map(|(_, link)| link))
-            .collect();
+        let mut links: Vec<(usize, Link)> =
+            places.into_iter().zip(links.into_iter().map(|(_, link)| link)).collect();
         links.sort_by_key(|(place, _)| *place);
         Some(Machine {
             name: name.to_owned(),
@@ -110,10 +99,8 @@ impl<'a> Reader<'a> {
             let name = printable(joint.name);
             let ends = [joint.parent, joint.child].map(|link| {
                 indices.get(link).copied().or_else(|| {
-                    let message = format!(
-                        "the joint `{name}` names the unknown link `{}`",
-                        printable(link)
-                    );
+                    let message =
+                        format!("the joint `{name}` names the unknown link `{}`", printable(link));
                     self.fail(
                         joint.node,
                         message,
@@ -139,9 +126,8 @@ impl<'a> Reader<'a> {
         joints: &[NamedJoint<'a>],
         parents: &Parents,
     ) -> Option<Vec<usize>> {
-        let mut order: Vec<usize> = (0..links.len())
-            .filter(|&link| parents[link].is_none())
-            .collect();
+        let mut order: Vec<usize> =
+            (0..links.len()).filter(|&link| parents[link].is_none()).collect();
         let roots = order.clone();
         let mut done = 0;
         while let Some(&link) = order.get(done) {
@@ -156,9 +142,7 @@ impl<'a> Reader<'a> {
             let (joint, _) =
                 std::iter::successors(parents[unreached], |&(_, parent)| parents[parent])
                     .nth(links.len())?;
-            let NamedJoint {
-                node, name, child, ..
-            } = joints[joint];
+            let NamedJoint { node, name, child, .. } = joints[joint];
             return self.fail(
                 node,
                 format!(
@@ -212,10 +196,7 @@ impl<'a> Reader<'a> {
         }
         self.fail(
             follower.node,
-            format!(
-                "the joint `{}` mimics a loop of joints",
-                printable(follower.name)
-            ),
+            format!("the joint `{}` mimics a loop of joints", printable(follower.name)),
             "take the <mimic> out of the joint that is driven",
         )
     }

@@ -38,10 +38,7 @@ pub(super) fn read(text: &str) -> Result<MeshFile, Cause> {
         return Err("is XML, but not COLLADA".to_owned());
     }
     let asset = |name| child(child(root, "asset")?, name);
-    let unit_m = match asset("unit")
-        .and_then(|unit| unit.attribute("meter"))
-        .map(str::trim)
-    {
+    let unit_m = match asset("unit").and_then(|unit| unit.attribute("meter")).map(str::trim) {
         None => 1.0,
         Some(text) => text
             .parse()
@@ -79,19 +76,12 @@ pub(super) fn read(text: &str) -> Result<MeshFile, Cause> {
             }
         }
     }
-    Ok(MeshFile {
-        parts: reader.parts,
-        up,
-        has_unit: true,
-    })
+    Ok(MeshFile { parts: reader.parts, up, has_unit: true })
 }
 
 fn at(node: Node, cause: &str) -> Cause {
     let line = node.document().text_pos_at(node.range().start).row;
-    format!(
-        "{cause} in the <{}> on line {line}",
-        printable(node.tag_name().name())
-    )
+    format!("{cause} in the <{}> on line {line}", printable(node.tag_name().name()))
 }
 
 fn words<'a>(node: Node<'a, '_>) -> impl Iterator<Item = &'a str> {
@@ -102,37 +92,29 @@ fn floats<const N: usize>(node: Node) -> Result<[f64; N], Cause> {
     let mut values = [0.0; N];
     let mut words = words(node);
     for value in &mut values {
-        *value = number(words.next())
-            .map_err(|cause| at(node, &cause))?
-            .into();
+        *value = number(words.next()).map_err(|cause| at(node, &cause))?.into();
     }
     Ok(values)
 }
 
 fn indices(node: Node) -> Result<Vec<usize>, Cause> {
     let index = |word: &str| {
-        word.parse().map_err(|_| {
-            at(
-                node,
-                &format!("has `{}` in place of an index", printable(word)),
-            )
-        })
+        word.parse()
+            .map_err(|_| at(node, &format!("has `{}` in place of an index", printable(word))))
     };
     words(node).map(index).collect()
 }
 
 fn count(node: Node, attribute: &str, default: usize) -> Result<usize, Cause> {
-    let value = node.attribute(attribute).map_or(Ok(default), |text| {
-        text.trim().parse::<u32>().map(|value| value as usize)
-    });
+    let value = node
+        .attribute(attribute)
+        .map_or(Ok(default), |text| text.trim().parse::<u32>().map(|value| value as usize));
     value.map_err(|_| at(node, &format!("has a bad `{attribute}`")))
 }
 
 /// A 4 x 4 matrix, which COLLADA writes row by row.
 fn matrix(node: Node) -> Result<DAffine3, Cause> {
-    Ok(DAffine3::from_mat4(
-        DMat4::from_cols_array(&floats(node)?).transpose(),
-    ))
+    Ok(DAffine3::from_mat4(DMat4::from_cols_array(&floats(node)?).transpose()))
 }
 
 fn parent_from_node(node: Node) -> Result<DAffine3, Cause> {
@@ -166,10 +148,7 @@ impl<'a> Reader<'a> {
         let url = node.attribute(attribute).unwrap_or_default();
         let target = self.elements.get(&(kind, url.trim_start_matches('#')));
         target.copied().ok_or_else(|| {
-            format!(
-                "uses the <{kind}> `{}`, which it does not hold",
-                printable(url)
-            )
+            format!("uses the <{kind}> `{}`, which it does not hold", printable(url))
         })
     }
 
@@ -178,9 +157,7 @@ impl<'a> Reader<'a> {
         if depth > MAX_DEPTH {
             Err("has a node that holds itself, or nodes nested too deeply".to_owned())
         } else if self.placed > MAX_PLACED {
-            Err(format!(
-                "places more than {MAX_PLACED} nodes and parts, which is the limit"
-            ))
+            Err(format!("places more than {MAX_PLACED} nodes and parts, which is the limit"))
         } else {
             Ok(())
         }
@@ -265,12 +242,8 @@ impl<'a> Reader<'a> {
     }
 
     fn color(&self, material: Node<'a, 'a>) -> Option<[f32; 3]> {
-        let effect = self
-            .follow(child(material, "instance_effect")?, "url", "effect")
-            .ok()?;
-        let diffuse = effect
-            .descendants()
-            .find(|node| node.tag_name().name() == "diffuse")?;
+        let effect = self.follow(child(material, "instance_effect")?, "url", "effect").ok()?;
+        let diffuse = effect.descendants().find(|node| node.tag_name().name() == "diffuse")?;
         let color: [f64; 3] = floats(child(diffuse, "color")?).ok()?;
         Some(color.map(|channel| channel.clamp(0.0, 1.0) as f32))
     }
@@ -282,10 +255,7 @@ impl<'a> Reader<'a> {
             if ["triangles", "polylist", "polygons", "tristrips", "trifans"].contains(&kind)
                 && list.attribute("count") != Some("0")
             {
-                groups.push((
-                    list.attribute("material").unwrap_or_default(),
-                    self.polygons(list)?,
-                ));
+                groups.push((list.attribute("material").unwrap_or_default(), self.polygons(list)?));
             }
         }
         Ok(groups)
@@ -293,10 +263,7 @@ impl<'a> Reader<'a> {
 
     fn polygons(&mut self, list: Node<'a, 'a>) -> Result<TriMesh, Cause> {
         if child(list, "ph").is_some() {
-            return Err(at(
-                list,
-                "has a polygon with a hole, where triangles are needed,",
-            ));
+            return Err(at(list, "has a polygon with a hole, where triangles are needed,"));
         }
         let runs = self.corners(list)?;
         let kind = list.tag_name().name();
@@ -311,9 +278,7 @@ impl<'a> Reader<'a> {
                     {
                         return Err(at(list, "has too few indices"));
                     }
-                    triangles
-                        .iter()
-                        .for_each(|&triangle| soup.triangle(triangle));
+                    triangles.iter().for_each(|&triangle| soup.triangle(triangle));
                 }
                 "polylist" => {
                     let mut rest = &run[..];
@@ -371,12 +336,8 @@ impl<'a> Reader<'a> {
                 if indices.len() < stride {
                     return Err(at(p, "has too few indices"));
                 }
-                let missing = || {
-                    at(
-                        p,
-                        &format!("uses vertex {} of {}", indices[offset], positions.len()),
-                    )
-                };
+                let missing =
+                    || at(p, &format!("uses vertex {} of {}", indices[offset], positions.len()));
                 let normal =
                     normals.and_then(|(normals, offset)| normals.get(indices[offset]).copied());
                 Ok((*positions.get(indices[offset]).ok_or_else(missing)?, normal))
@@ -405,13 +366,9 @@ impl<'a> Reader<'a> {
         if stride < 3 {
             return Err(at(accessor, "has vectors of fewer than three numbers"));
         }
-        let vectors = values
-            .get(first..)
-            .unwrap_or_default()
-            .chunks(stride)
-            .filter_map(<[f32]>::first_chunk);
-        self.sources
-            .insert(key, vectors.copied().map(Vec3::from_array).collect());
+        let vectors =
+            values.get(first..).unwrap_or_default().chunks(stride).filter_map(<[f32]>::first_chunk);
+        self.sources.insert(key, vectors.copied().map(Vec3::from_array).collect());
         Ok(key)
     }
 }

@@ -84,10 +84,7 @@ impl MeshFile {
 type Cause = String;
 
 fn extension(path: &Path) -> String {
-    path.extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase()
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// Whether the name ends in one of [`EXTENSIONS`].
@@ -100,11 +97,7 @@ pub fn load(path: &Path, unit_m: f64) -> Result<MeshFile, FileError> {
     FileError::check(path)?;
     if !is_mesh_path(path) {
         let mend = "export it as STL (.stl), OBJ (.obj) or COLLADA (.dae)";
-        return Err(FileError::new(
-            path,
-            "is not in a mesh format that this version reads",
-            mend,
-        ));
+        return Err(FileError::new(path, "is not in a mesh format that this version reads", mend));
     }
     let bytes = read_bytes(path, MAX_FILE_BYTES)?;
     if bytes.starts_with(b"version https://git-lfs") {
@@ -118,11 +111,7 @@ pub fn load(path: &Path, unit_m: f64) -> Result<MeshFile, FileError> {
     let unitless = |mut parts: Vec<Part>| {
         let positions = parts.iter_mut().flat_map(|part| &mut part.mesh.positions);
         positions.for_each(|position| *position = (position.as_dvec3() * unit_m).as_vec3());
-        MeshFile {
-            parts,
-            up: UpAxis::Z,
-            has_unit: false,
-        }
+        MeshFile { parts, up: UpAxis::Z, has_unit: false }
     };
     let read = || match extension(path).as_str() {
         _ if bytes.is_empty() => Err("is empty".to_owned()),
@@ -153,9 +142,7 @@ fn check(mut file: MeshFile) -> Result<MeshFile, Cause> {
 /// Refuses a count of triangles beyond [`MAX_TRIANGLES`].
 fn within_limit(triangles: usize) -> Result<(), Cause> {
     if triangles > MAX_TRIANGLES {
-        return Err(format!(
-            "has more than {MAX_TRIANGLES} triangles, which is the limit"
-        ));
+        return Err(format!("has more than {MAX_TRIANGLES} triangles, which is the limit"));
     }
     Ok(())
 }
@@ -163,27 +150,13 @@ fn within_limit(triangles: usize) -> Result<(), Cause> {
 /// A finite number, or what stands in its place.
 fn number(word: Option<&str>) -> Result<f32, Cause> {
     let word = word.ok_or("lacks a number")?;
-    word.parse()
-        .ok()
-        .filter(|value: &f32| value.is_finite())
-        .ok_or_else(|| {
-            let hint = if word.contains(',') {
-                " with a decimal point"
-            } else {
-                ""
-            };
-            format!(
-                "has `{}` in place of a finite number{hint}",
-                hotwork_core::printable(word)
-            )
-        })
+    word.parse().ok().filter(|value: &f32| value.is_finite()).ok_or_else(|| {
+        let hint = if word.contains(',') { " with a decimal point" } else { "" };
+        format!("has `{}` in place of a finite number{hint}", hotwork_core::printable(word))
+    })
 }
 
 /// The next three words as a vector.
 fn vector<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<glam::Vec3, Cause> {
-    Ok(glam::Vec3::new(
-        number(words.next())?,
-        number(words.next())?,
-        number(words.next())?,
-    ))
+    Ok(glam::Vec3::new(number(words.next())?, number(words.next())?, number(words.next())?))
 }

@@ -32,9 +32,7 @@ pub(super) fn read(text: &str, path: &Path) -> Result<Vec<Part>, Cause> {
     let text = text.replace("\\\n", " ");
     let mut reader = Reader::default();
     for (index, line) in text.lines().enumerate() {
-        reader
-            .line(line)
-            .map_err(|cause| format!("{cause} on line {}", index + 1))?;
+        reader.line(line).map_err(|cause| format!("{cause} on line {}", index + 1))?;
     }
     let mut colors = HashMap::new();
     reader.material_files.sort_unstable();
@@ -65,9 +63,9 @@ impl<'a> Reader<'a> {
         match statement(line) {
             ("v", rest) => self.positions.push(vector(&mut rest.split_whitespace())?),
             // A bad normal is no reason to refuse the shape: normals are then worked out.
-            ("vn", rest) => self
-                .normals
-                .push(vector(&mut rest.split_whitespace()).unwrap_or_default()),
+            ("vn", rest) => {
+                self.normals.push(vector(&mut rest.split_whitespace()).unwrap_or_default())
+            }
             ("o" | "g", name) => self.current.0 = name,
             ("usemtl", name) => self.current.1 = name,
             ("mtllib", name) => self.material_files.push(name),
@@ -93,25 +91,18 @@ impl<'a> Reader<'a> {
     fn corner(&self, word: &str) -> Result<Corner, Cause> {
         let pick = |list: &[Vec3], index: &str| match index.parse::<isize>().ok()? {
             index @ 1.. => list.get(index.unsigned_abs() - 1).copied(),
-            index => list
-                .get(list.len().checked_sub(index.unsigned_abs())?)
-                .copied(),
+            index => list.get(list.len().checked_sub(index.unsigned_abs())?).copied(),
         };
         let mut indices = word.split('/');
-        let position = indices
-            .next()
-            .and_then(|index| pick(&self.positions, index))
-            .ok_or_else(|| {
+        let position =
+            indices.next().and_then(|index| pick(&self.positions, index)).ok_or_else(|| {
                 format!(
                     "uses vertex `{}`, having listed {},",
                     printable(word),
                     self.positions.len()
                 )
             })?;
-        Ok((
-            position,
-            indices.nth(1).and_then(|index| pick(&self.normals, index)),
-        ))
+        Ok((position, indices.nth(1).and_then(|index| pick(&self.normals, index))))
     }
 }
 
@@ -122,10 +113,8 @@ fn read_colors(text: &str, colors: &mut HashMap<String, [f32; 3]>) {
             ("newmtl", name) => material = name,
             ("Kd" | "kd", rest) => {
                 if let Ok(color) = vector(&mut rest.split_whitespace()) {
-                    colors.insert(
-                        material.to_owned(),
-                        color.clamp(Vec3::ZERO, Vec3::ONE).to_array(),
-                    );
+                    colors
+                        .insert(material.to_owned(), color.clamp(Vec3::ZERO, Vec3::ONE).to_array());
                 }
             }
             _ => {}

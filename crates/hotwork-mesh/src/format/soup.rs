@@ -43,15 +43,10 @@ impl Soup {
     }
 
     fn clip_ears(&mut self, corners: &[Corner]) {
-        let points: Vec<DVec3> = corners
-            .iter()
-            .map(|corner| corner.0.as_dvec3() - corners[0].0.as_dvec3())
-            .collect();
-        let normal = points
-            .array_windows()
-            .map(|[a, b]| a.cross(*b))
-            .sum::<DVec3>()
-            .normalize_or(DVec3::Z);
+        let points: Vec<DVec3> =
+            corners.iter().map(|corner| corner.0.as_dvec3() - corners[0].0.as_dvec3()).collect();
+        let normal =
+            points.array_windows().map(|[a, b]| a.cross(*b)).sum::<DVec3>().normalize_or(DVec3::Z);
         let (u, v) = normal.any_orthonormal_pair();
         let mut indices: Vec<usize> = Vec::new();
         Earcut::new().earcut(
@@ -67,16 +62,11 @@ impl Soup {
                 (b - a).cross(c - b).dot(normal)
             };
             if (0..points.len()).all(|at| turn(at) >= 0.0) {
-                indices = (2..corners.len())
-                    .flat_map(|last| [0, last - 1, last])
-                    .collect();
+                indices = (2..corners.len()).flat_map(|last| [0, last - 1, last]).collect();
             }
         }
         for &[a, b, c] in indices.as_chunks().0 {
-            let forwards = (points[b] - points[a])
-                .cross(points[c] - points[a])
-                .dot(normal)
-                >= 0.0;
+            let forwards = (points[b] - points[a]).cross(points[c] - points[a]).dot(normal) >= 0.0;
             self.triangle(if forwards { [a, b, c] } else { [a, c, b] }.map(|index| corners[index]));
         }
     }

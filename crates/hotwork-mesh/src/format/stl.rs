@@ -15,9 +15,7 @@ const HEADER_BYTES: usize = 80;
 const TRIANGLE_BYTES: usize = 50;
 
 pub(super) fn read(bytes: &[u8]) -> Result<Vec<Part>, Cause> {
-    let binary = bytes
-        .get(HEADER_BYTES..)
-        .and_then(<[u8]>::split_first_chunk::<4>);
+    let binary = bytes.get(HEADER_BYTES..).and_then(<[u8]>::split_first_chunk::<4>);
     let binary = binary.map(|(count, body)| (u32::from_le_bytes(*count) as usize, body));
     let fits =
         binary.is_some_and(|(count, body)| count.checked_mul(TRIANGLE_BYTES) == Some(body.len()));
@@ -46,10 +44,7 @@ fn read_binary(count: usize, body: &[u8]) -> Result<Vec<Part>, Cause> {
         ));
     }
     // Some programs pad the end, and some that stream their triangles never go back to count them.
-    let padded = records[count..]
-        .as_flattened()
-        .iter()
-        .all(|&byte| byte == 0);
+    let padded = records[count..].as_flattened().iter().all(|&byte| byte == 0);
     if !padded && count != 0 {
         return Err(format!(
             "is damaged: its header promises {count} triangles, and it holds {held}"
@@ -64,14 +59,10 @@ fn read_binary(count: usize, body: &[u8]) -> Result<Vec<Part>, Cause> {
         })
     };
     let triangles: Vec<[Vec3; 3]> = records.iter().map(corners).collect();
-    match triangles
-        .iter()
-        .position(|corners| !corners.iter().all(|corner| corner.is_finite()))
-    {
-        Some(index) => Err(format!(
-            "has a corner that is not a finite number in triangle {}",
-            index + 1
-        )),
+    match triangles.iter().position(|corners| !corners.iter().all(|corner| corner.is_finite())) {
+        Some(index) => {
+            Err(format!("has a corner that is not a finite number in triangle {}", index + 1))
+        }
         None => Ok(vec![part("", &triangles)]),
     }
 }
@@ -94,17 +85,12 @@ fn read_text(text: &str) -> Result<Vec<Part>, Cause> {
         .next_back()
         .is_some_and(|last| last.to_lowercase().contains("endsolid"));
     if !ends_well
-        && text
-            .trim_start()
-            .get(..5)
-            .is_some_and(|start| start.eq_ignore_ascii_case("solid"))
+        && text.trim_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case("solid"))
     {
         return Err("is cut off: it does not end with `endsolid`".to_owned());
     }
     for (index, line) in text.lines().enumerate() {
-        reader
-            .line(line.trim())
-            .map_err(|cause| format!("{cause} on line {}", index + 1))?;
+        reader.line(line.trim()).map_err(|cause| format!("{cause} on line {}", index + 1))?;
     }
     Ok(reader.parts)
 }
@@ -120,8 +106,7 @@ impl<'a> TextReader<'a> {
                     break;
                 }
                 Some(name) if is("endsolid") && self.corners.is_empty() => {
-                    self.parts
-                        .push(part(name, &std::mem::take(&mut self.triangles)));
+                    self.parts.push(part(name, &std::mem::take(&mut self.triangles)));
                     self.solid = None;
                     break;
                 }

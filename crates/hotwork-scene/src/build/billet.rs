@@ -1,0 +1,222 @@
+//! Billets: their steel, their shape and their probes.
+
+use glam::{DAffine3, DVec3, Vec3};
+use hotwork_billet::{BilletError, Body, MOST_CELLS, Options, Shape};
+use hotwork_core::printable;
+use hotwork_mesh::Bounds;
+use hotwork_record::{Heat, Material, Part};
+use hotwork_steel::Steel;
+
+use super::machine::Machines;
+use super::roster::Roster;
+use super::{Builder, build_all, placement};
+use crate::checker::Spot;
+use crate::format::Field;
+use crate::keys::{BilletKeys, BilletShapeKeys, ClayKeys};
+use crate::step::{BOUNDARY_SLACK_M, share_inside};
+
+use crate::model::Billet;
+use crate::words::number;
+
+/// The probes that every billet has.
+const USUAL_PROBES: [&str; 2] = ["core", "surface"];
+/// Most cells of all the billets together.
+const MAX_CELLS: usize = 2 * MOST_CELLS;
+
+pub(super) type Billets = Roster<Billet>;
+
+impl Builder<'_, '_> {
+    pub(super) fn billets(
+        &mut self,
+        list: &Field<Vec<Field<BilletKeys>>>,
+        machines: &Machines,
+    ) -> Billets {
+        let mut cells = 0;
+        self.roster(
+            "billet",
+            list,
+            |keys| &keys.name,
+            |builder, keys, name, at| {
+                let billet = builder.billet(keys, name, at, machines, cells <= MAX_CELLS)?;
+                cells += billet.body.cell_count();
+                if cells > MAX_CELLS {
+                    let message = format!("with {at} the billets have more than {MAX_CELLS} cells");
+                    return builder.checker.fail(
+                        at,
+                        message,
+                        "use a larger `cell`, or fewer billets",
+                    );
+                }
+                Some(billet)
+            },
+        )
+    }
+
+    /// With no `room` for more cells, it only checks the keys.
+    fn billet(
+        &mut self,
+        keys: &BilletKeys,
+        name: &str,
+        at: &Spot,
+        machines: &Machines,
+        room: bool,
+    ) -> Option<Billet> {
+        let holder = self.attachment(&keys.attach, machines);
+        let is_link = |index| {
+            machines.get(index).is_some_and(|placed| {
+                (0..placed.machine.links.len()).any(|link| placed.body_name(link) == name)
+            })
+        };
+        if name.contains('.') && (0..machines.len()).any(is_link) {
+            self.checker.error(
+                &keys.name.at,
+                format!("{} is also the name of a machine's link", keys.name.at),
+                "rename the billet",
+            );
+        }
+        let steel = keys.steel.get().and_then(|text| {
+            Steel::parse(text).map_or_else(
+                |error| {
+                    self.checker.fail(
+                        &keys.steel.at,
+                        format!("{}: {}", keys.steel.at, error.message),
+                        error.mend,
+                    )
+                },
+                Some,
+            )
+        });
+        let shape = self.shape(keys.shape.get()?)?;
+        let probes = self.probes(keys, &shape);
+
+        let usual = Options::default();
+        let options = Options {
+            cell_m: keys.cell.value,
+            refinement: keys.refinement.or(usual.refinement),
+            emissivity: keys.emissivity.or(usual.emissivity),
+            ..usual
+        };
+        let at_fault = [&keys.cell, &keys.refinement]
+            .into_iter()
+            .find(|field| field.given)
+            .map_or(&keys.shape.at, |field| &field.at);
+        let mut refuse = |error: BilletError| {
+            self.checker.error(at_fault, format!("{at_fault}: {}", error.message), error.mend)
+        };
+        Body::check(&shape, &options).map_err(&mut refuse).ok()?;
+        let body = Body::new(shape, steel.filter(|_| room)?, options).map_err(refuse).ok()?;
+        let (probe_names, probes_m): (Vec<String>, _) = probes?.into_iter().unzip();
+
+        let mut info = body.info(name);
+        info.probes.extend(probe_names);
+        self.cell.billets.push(info);
+        let heat = Heat::Billet { name: name.to_owned(), emissivity: options.emissivity as f32 };
+        let part = Part {
+            name: name.to_owned(),
+            body: Some(name.to_owned()),
+            material: finish(options.emissivity),
+            heat,
+            ..Part::default()
+        };
+        self.draw(body.surface().clone(), part, at);
+
+        let holder_from_billet = placement(&keys.position, &keys.rotation);
+        let billet = Billet {
+            name: name.to_owned(),
+            clay_m: self.clay(&keys.clay, &body),
+            body,
+            temperature: keys.temperature.or(self.ambient),
+            holder,
+            holder_from_billet,
+            probes_m,
+        };
+        (holder.is_some() == keys.attach.given).then_some(billet)
+    }
+
+    fn shape(&mut self, keys: &BilletShapeKeys) -> Option<Shape> {
+        Some(match keys {
+            BilletShapeKeys::Bar(keys) => Shape::Bar {
+                length_m: keys.length.value?,
+                width_m: keys.width.value?,
+                thickness_m: keys.thickness.value?,
+            },
+            BilletShapeKeys::Cylinder(keys) => {
+                Shape::Cylinder { diameter_m: keys.diameter.value?, length_m: keys.length.value? }
+            }
+            BilletShapeKeys::Tube(keys) => {
+                let (diameter_m, bore_m) = (keys.diameter.value?, keys.bore.value?);
+                if bore_m >= diameter_m {
+                    return self.checker.fail(
+                        &keys.bore.at,
+                        format!("{} is not less than the diameter", keys.bore.at),
+                        "`diameter` is the outside, and `bore` the hole",
+                    );
+                }
+                Shape::Tube { diameter_m, bore_m, length_m: keys.length.value? }
+            }
+        })
+    }
+
+    /// The thickness of clay on each patch.
+    fn clay(&mut self, field: &Field<ClayKeys>, body: &Body) -> Option<Vec<f64>> {
+        let keys = field.get()?;
+        let (thickness_m, min) = (keys.thickness.value?, keys.position.value?);
+        let coated = Bounds { min, max: min + keys.size.value? }.widened(BOUNDARY_SLACK_M);
+        let coat: Vec<f64> = body
+            .patches()
+            .iter()
+            .map(|patch| thickness_m * share_inside(coated, patch, DAffine3::IDENTITY))
+            .collect();
+        if coat.iter().all(|thickness_m| *thickness_m == 0.0) {
+            return self.checker.fail(
+                &field.at,
+                format!("{} covers none of the surface", field.at),
+                where_the_steel_is(body.shape()),
+            );
+        }
+        Some(coat)
+    }
+
+    fn probes(&mut self, keys: &BilletKeys, shape: &Shape) -> Option<Vec<(String, DVec3)>> {
+        let mut names = std::collections::HashSet::from(USUAL_PROBES.map(str::to_owned));
+        build_all(&keys.probe, |probe, _| {
+            let name = probe.name.get().and_then(|name| match names.insert(name.clone()) {
+                true => Some(name.clone()),
+                false => self.checker.fail(
+                    &probe.name.at,
+                    format!("there is already a probe named `{}`", printable(name)),
+                    "rename it; every billet has a `core` and a `surface`",
+                ),
+            });
+            let (at, point_m) = (&probe.position.at, probe.position.value?);
+            if !shape.contains(point_m) {
+                return self.checker.fail(
+                    at,
+                    format!("{at} is outside the steel"),
+                    where_the_steel_is(shape),
+                );
+            }
+            Some((name?, point_m))
+        })
+    }
+}
+
+fn where_the_steel_is(shape: &Shape) -> String {
+    let [low, high] =
+        shape.bounds_m().map(|corner| corner.to_array().map(|along| number(along, 6)).join(", "));
+    format!(
+        "it is in metres in the billet's own axes, where the steel lies within [{low}] to [{high}]"
+    )
+}
+
+/// Black scale where the emissivity is high, and bright metal where it is low.
+fn finish(emissivity: f64) -> Material {
+    let bright = ((0.8 - emissivity) / 0.5).clamp(0.0, 1.0) as f32;
+    let color = Vec3::new(0.11, 0.115, 0.125).lerp(Vec3::splat(0.56), bright);
+    Material {
+        color,
+        roughness: 0.55 - 0.25 * bright,
+        metallic: 0.5 + 0.5 * bright,
+        ..Material::default()
+    }
+}

@@ -1,0 +1,178 @@
+//! From a scene's keys to its model: reads the files, resolves the names, and checks what no one key
+//! can.
+//!
+//! A builder gives `None` only when an error has been noted, here or earlier. It goes on as far as it
+//! can first, so that every error is found, and it says nothing of what merely follows from one.
+
+mod billet;
+mod machine;
+mod mesh;
+mod roster;
+mod steps;
+mod view;
+mod volume;
+mod zone;
+
+use std::path::{Path, PathBuf};
+
+use glam::{DAffine3, DQuat, DVec3};
+use hotwork_billet::{Medium, Surroundings};
+use hotwork_core::Kelvin;
+use hotwork_mesh::TriMesh;
+use hotwork_record::{Cell, Frame, Part, Tick};
+
+use self::roster::{Names, Roster};
+use crate::Model;
+use crate::checker::{Checker, Spot};
+use crate::format::Field;
+use crate::keys::SceneKeys;
+
+const USUAL_CYCLE: Tick = Tick(10_000);
+/// Most triangles of all the scene's meshes together, at about 50 bytes each.
+const MAX_TRIANGLES: usize = 40_000_000;
+
+/// What the builders share.
+struct Builder<'a, 'c> {
+    checker: &'a mut Checker<'c>,
+    folder: &'a Path,
+    ambient: Kelvin,
+    cycle: Tick,
+    names: Names,
+    cell: Cell,
+    meshes: Vec<TriMesh>,
+    triangles: usize,
+    /// A limit on what is drawn has been passed, and no more files are read.
+    full: bool,
+}
+
+pub(crate) fn model(
+    keys: &SceneKeys,
+    path: &Path,
+    folder: &Path,
+    checker: &mut Checker,
+) -> Option<Model> {
+    let text =
+        |name: Option<&std::ffi::OsStr>| name.unwrap_or_default().to_string_lossy().into_owned();
+    let cell = Cell {
+        title: keys.title.value.clone().unwrap_or_else(|| text(path.file_stem())),
+        scene_name: text(path.file_name()),
+        hotwork_version: env!("CARGO_PKG_VERSION").to_owned(),
+        view: view::view(keys, checker),
+        film: keys.film.get().map(|film| view::film(film, checker)).unwrap_or_default(),
+        ..Cell::default()
+    };
+    let (ambient, cycle) = (keys.ambient.or(Kelvin::ROOM), keys.cycle.or(USUAL_CYCLE));
+    let mut builder = Builder {
+        checker,
+        folder,
+        ambient,
+        cycle,
+        names: Names::default(),
+        cell,
+        meshes: Vec::new(),
+        triangles: 0,
+        full: false,
+    };
+
+    let mut machines = builder.machines(&keys.machine);
+    builder.loose_meshes(&keys.mesh, &mut machines);
+    let billets = builder.billets(&keys.billet, &machines);
+    let zones = builder.zones(&keys.zone, &machines);
+    let densities = builder.volumes(&keys.volume);
+    let steps = builder.steps(&keys.step, &machines, &billets);
+
+    let (densities, steps) = (densities?, steps?);
+    // With nothing else to end it, a run lasts as long as its animated volumes.
+    let last_frame = densities.iter().filter_map(|density| Some(density.later.last()?.0)).max();
+    let model = Model {
+        cell: builder.cell,
+        meshes: builder.meshes,
+        duration: keys.duration.value.or(last_frame.filter(|_| steps.is_empty())),
+        densities,
+        machines: machines.into_things()?,
+        billets: billets.into_things()?,
+        zones: zones?,
+        steps_take: steps
+            .iter()
+            .flat_map(|step| &step.legs)
+            .fold(Tick::ZERO, |sum, leg| sum + leg.end.least()),
+        steps,
+        cycle,
+        air: Surroundings::new(Medium::Air, ambient),
+    };
+    if let Some(duration) = keys.duration.value.filter(|duration| *duration < model.steps_take) {
+        let message = format!(
+            "`duration` is {}, but the steps take at least {}",
+            crate::words::time(duration),
+            crate::words::time(model.steps_take)
+        );
+        checker.warn(
+            &keys.duration.at,
+            message,
+            "the run stops part way; leave `duration` out to finish the steps",
+        );
+    }
+    Some(model)
+}
+
+/// Builds every entry, even after one has failed.
+fn build_all<K, T>(
+    list: &Field<Vec<Field<K>>>,
+    mut build: impl FnMut(&K, &Spot) -> Option<T>,
+) -> Option<Vec<T>> {
+    let built: Vec<Option<T>> =
+        list.entries().iter().map(|entry| build(entry.get()?, &entry.at)).collect();
+    built.into_iter().collect()
+}
+
+fn placement(position: &Field<DVec3>, rotation: &Field<DQuat>) -> DAffine3 {
+    DAffine3::from_rotation_translation(rotation.or(DQuat::IDENTITY), position.or(DVec3::ZERO))
+}
+
+impl Builder<'_, '_> {
+    /// A path of the scene's, which may have been written on another system.
+    fn path(&self, written: &Field<String>) -> Option<PathBuf> {
+        let written = written.get().filter(|_| !self.full)?;
+        let exact = self.folder.join(written);
+        Some(if exact.exists() { exact } else { self.folder.join(written.replace('\\', "/")) })
+    }
+
+    /// Adds something to draw. The part's mesh number is filled in.
+    fn draw(&mut self, mesh: TriMesh, part: Part, at: &Spot) {
+        self.triangles += mesh.triangles.len();
+        if self.triangles <= MAX_TRIANGLES && self.cell.parts.len() < Frame::MAX_MESHES {
+            self.cell.parts.push(Part { mesh: self.meshes.len(), ..part });
+            self.meshes.push(mesh);
+        } else if !std::mem::replace(&mut self.full, true) {
+            let mend = format!(
+                "the limits are {MAX_TRIANGLES} triangles and {} parts; use lighter meshes",
+                Frame::MAX_MESHES
+            );
+            self.checker.error(at, format!("with {at} the scene has too much to draw"), mend);
+        }
+    }
+
+    /// Builds a list of things that others refer to by name.
+    fn roster<K, T>(
+        &mut self,
+        kind: &'static str,
+        list: &Field<Vec<Field<K>>>,
+        name_of: impl Fn(&K) -> &Field<String>,
+        mut build: impl FnMut(&mut Self, &K, &str, &Spot) -> Option<T>,
+    ) -> Roster<T> {
+        let mut roster = Roster::new(kind, !list.is_bad());
+        for entry in list.entries() {
+            let named =
+                entry.get().map(|keys| (keys, self.names.claim(kind, name_of(keys), self.checker)));
+            match named {
+                Some((keys, Some(name))) => {
+                    let thing = build(self, keys, &name, &entry.at);
+                    roster.push(Some(name), thing);
+                }
+                Some((keys, None)) => roster.push(None, build(self, keys, kind, &entry.at)),
+                None => roster.push(None, None),
+            }
+        }
+        roster
+    }
+}

@@ -1,0 +1,336 @@
+//! The steps. They are walked through in order, keeping track of where each joint is and who holds
+//! each billet, so that a move's time and a release with no grip are known before the run.
+
+use hotwork_billet::{Medium, Surroundings};
+use hotwork_core::{Kelvin, printable};
+use hotwork_machine::PEAK_OVER_MEAN_SPEED;
+use hotwork_record::Tick;
+
+use super::Builder;
+use super::billet::Billets;
+use super::machine::Machines;
+use crate::checker::Spot;
+use crate::format::Field;
+use crate::keys::{GripKeys, HeatKeys, MoveKeys, QuenchKeys, ReleaseKeys, StepKeys};
+use crate::model::{Action, Bath, End, Leg, LinkId, PlacedMachine, Purpose, Step};
+use crate::words;
+
+/// A soak starts when all of the billet is this close to the furnace, as in shop practice.
+const SOAK_GAP_K: f64 = 10.0;
+/// A billet this close to the air has cooled to room temperature.
+const COOLED_GAP_K: f64 = 2.0;
+/// Most cycles of one move. Each is a sample of every link in the recording.
+const MAX_CYCLES: u64 = 1_000_000;
+/// Most joints that a description lists.
+const MAX_LISTED: usize = 8;
+
+/// Who holds a billet.
+#[derive(Clone, Copy)]
+enum Held {
+    No,
+    By(usize),
+    /// An earlier error hides it.
+    Unknown,
+}
+
+struct Planner<'b, 'a, 'c> {
+    builder: &'b mut Builder<'a, 'c>,
+    machines: &'b Machines,
+    billets: &'b Billets,
+    /// The position of each axis of each machine after the steps so far.
+    positions: Vec<Vec<f64>>,
+    held: Vec<Held>,
+}
+
+/// A step's description and its legs.
+type Plan = (String, Vec<Leg>);
+
+impl Builder<'_, '_> {
+    pub(super) fn steps(
+        &mut self,
+        list: &Field<Vec<Field<StepKeys>>>,
+        machines: &Machines,
+        billets: &Billets,
+    ) -> Option<Vec<Step>> {
+        let positions = (0..machines.len()).map(|index| {
+            machines.get(index).map(|placed| placed.start.clone()).unwrap_or_default()
+        });
+        let held = (0..billets.len()).map(|index| match billets.get(index) {
+            Some(billet) => billet.holder.map_or(Held::No, |holder| Held::By(holder.machine)),
+            None => Held::Unknown,
+        });
+        let mut planner = Planner {
+            builder: self,
+            machines,
+            billets,
+            positions: positions.collect(),
+            held: held.collect(),
+        };
+        let steps: Vec<Option<Step>> =
+            list.entries().iter().map(|entry| planner.step(entry)).collect();
+        steps.into_iter().collect()
+    }
+}
+
+fn instantly(action: Action) -> Vec<Leg> {
+    vec![Leg { action, end: End::After(Tick::ZERO) }]
+}
+
+impl Planner<'_, '_, '_> {
+    fn step(&mut self, entry: &Field<StepKeys>) -> Option<Step> {
+        let Some(keys) = entry.get() else {
+            // It may have been a grip.
+            self.held.fill(Held::Unknown);
+            return None;
+        };
+        let (word, name, plan) = match keys {
+            StepKeys::Move(keys) => ("move", &keys.name, self.movement(keys)),
+            StepKeys::Grip(keys) => ("grip", &keys.name, self.grip(keys)),
+            StepKeys::Release(keys) => ("release", &keys.name, self.release(keys, &entry.at)),
+            StepKeys::Heat(keys) => ("heat", &keys.name, self.heat(keys, Purpose::Heat, &entry.at)),
+            StepKeys::Quench(keys) => ("quench", &keys.name, self.quench(keys)),
+            StepKeys::Temper(keys) => {
+                ("temper", &keys.name, self.heat(keys, Purpose::Temper, &entry.at))
+            }
+            StepKeys::Wait(keys) => {
+                let length = keys.r#for.value?;
+                (
+                    "wait",
+                    &keys.name,
+                    Some((
+                        format!("Wait {}", words::time(length)),
+                        vec![Leg { action: Action::Wait, end: End::After(length) }],
+                    )),
+                )
+            }
+        };
+        let (description, legs) = plan?;
+        Some(Step { word, name: name.value.clone(), description, legs })
+    }
+
+    fn movement(&mut self, keys: &MoveKeys) -> Option<Plan> {
+        let machine = self.machines.find(&keys.machine, self.builder.checker)?;
+        let placed = self.machines.get(machine)?;
+        let targets = self.builder.joint_positions(&keys.to, &placed.machine)?;
+        if targets.is_empty() {
+            return self.builder.checker.fail(
+                &keys.to.at,
+                format!("{} names no joint", keys.to.at),
+                "add one, or use `do = \"wait\"`",
+            );
+        }
+        let over = if keys.over.given {
+            keys.over.value
+        } else {
+            self.least_time(placed, machine, &targets, &keys.over.at)
+        };
+        for &(axis, position) in &targets {
+            self.positions[machine][axis] = position;
+        }
+        let (over, cycle) = (over?, self.builder.cycle);
+        if over.0 / cycle.0 > MAX_CYCLES {
+            let message = format!(
+                "this move takes {}, which is more than {MAX_CYCLES} cycles of {}",
+                words::time(over),
+                words::time(cycle)
+            );
+            return self.builder.checker.fail(
+                &keys.over.at,
+                message,
+                "shorten it with `over`, or set a longer `cycle`",
+            );
+        }
+        let target = |&(axis, position): &(usize, f64)| {
+            let axis = &placed.machine.axes[axis];
+            format!("{} {}", axis.name, words::joint(axis.motion, position))
+        };
+        let listed: Vec<String> = targets.iter().take(MAX_LISTED).map(target).collect();
+        let description = format!(
+            "Move {} to {}{}",
+            placed.name,
+            listed.join(", "),
+            if targets.len() > MAX_LISTED { ", …" } else { "" }
+        );
+        Some((
+            description,
+            vec![Leg { action: Action::Move { machine, targets, over }, end: End::After(over) }],
+        ))
+    }
+
+    /// The fewest whole cycles in which no joint passes its speed limit.
+    fn least_time(
+        &mut self,
+        placed: &PlacedMachine,
+        machine: usize,
+        targets: &[(usize, f64)],
+        at: &Spot,
+    ) -> Option<Tick> {
+        let mut least_s = 0.0_f64;
+        for &(index, position) in targets {
+            let (axis, way) =
+                (&placed.machine.axes[index], (position - self.positions[machine][index]).abs());
+            if way > 0.0 {
+                let speed = axis.limits.speed.or_else(|| {
+                    let message = format!(
+                        "{at} is missing, and the joint `{}` has no speed limit to go by",
+                        printable(&axis.name)
+                    );
+                    self.builder.checker.fail(
+                        at,
+                        message,
+                        "say how long the move takes, as in `over = \"2 s\"`",
+                    )
+                })?;
+                least_s = least_s.max(PEAK_OVER_MEAN_SPEED * way / speed);
+            }
+        }
+        let cycle = self.builder.cycle;
+        // The slack keeps rounding from adding a cycle to a time that is whole.
+        let cycles = (least_s / cycle.seconds() * (1.0 - 1e-12)).ceil() as u64;
+        Some(Tick(cycles.saturating_mul(cycle.0)))
+    }
+
+    fn grip(&mut self, keys: &GripKeys) -> Option<Plan> {
+        let machine = self.machines.find(&keys.machine, self.builder.checker);
+        let billet = self.billets.find(&keys.billet, self.builder.checker);
+        match billet {
+            Some(billet) => self.held[billet] = machine.map_or(Held::Unknown, Held::By),
+            None => self.held.fill(Held::Unknown),
+        }
+        let (machine, placed) = (machine?, self.machines.get(machine?)?);
+        let link = match keys.link.get() {
+            Some(name) => {
+                let own = name
+                    .strip_prefix(&format!("{}.", placed.name))
+                    .filter(|_| placed.machine.link(name).is_none());
+                self.builder.link(own.unwrap_or(name), &keys.link.at, placed)?
+            }
+            None => placed.machine.hand(),
+        };
+        let description =
+            format!("Grip {} with {}", self.billets.get(billet?)?.name, placed.body_name(link));
+        Some((
+            description,
+            instantly(Action::Grip { billet: billet?, holder: LinkId { machine, link } }),
+        ))
+    }
+
+    fn release(&mut self, keys: &ReleaseKeys, at: &Spot) -> Option<Plan> {
+        let checker = &mut *self.builder.checker;
+        let machine =
+            keys.machine.given.then(|| self.machines.find(&keys.machine, checker)).flatten();
+        let billet = self.billets.find(&keys.billet, checker)?;
+        let held = std::mem::replace(&mut self.held[billet], Held::No);
+        let name = &self.billets.get(billet)?.name;
+        match (held, machine) {
+            (Held::No, _) => checker.fail(
+                at,
+                format!("{at} releases `{}`, which nothing holds", printable(name)),
+                "put a `grip` step before it, or `attach` the billet to a link",
+            ),
+            (Held::By(holder), Some(machine)) if holder != machine => {
+                let (at, holder) = (&keys.machine.at, printable(&self.machines.get(holder)?.name));
+                checker.fail(
+                    at,
+                    format!("{at} does not hold `{}`", printable(name)),
+                    format!("`{holder}` holds it then"),
+                )
+            }
+            _ => Some((format!("Release {name}"), instantly(Action::Release { billet }))),
+        }
+    }
+
+    fn heat(&mut self, keys: &HeatKeys, purpose: Purpose, at: &Spot) -> Option<Plan> {
+        let checker = &mut *self.builder.checker;
+        let billet = self.billets.find(&keys.billet, checker);
+        let length = match (keys.r#for.given, keys.soak.given) {
+            (true, false) => keys.r#for.value?,
+            (false, true) => keys.soak.value?,
+            (both, _) => {
+                let message =
+                    format!("{at} has {}", if both { "both `for` and `soak`" } else { "no time" });
+                return checker.fail(at, message, "give `for`, the whole time in the furnace, or `soak`, the time once the core is there");
+            }
+        };
+        let (billet, temperature) = (billet?, keys.at.value?);
+        let stock = self.billets.get(billet)?;
+        let ae1 = stock.body.steel().ae1();
+        if purpose == Purpose::Temper && temperature > ae1 {
+            let message = format!(
+                "{} is {temperature}, and {} turns to austenite from {ae1}",
+                keys.at.at,
+                printable(stock.body.steel().name())
+            );
+            checker.warn(
+                &keys.at.at,
+                message,
+                "that undoes the hardening; temper below it, or use `do = \"heat\"`",
+            );
+        }
+
+        let surround = |purpose, medium, temperature: Kelvin, end| Leg {
+            action: Action::Surround {
+                billet,
+                bath: Bath { purpose, surroundings: Surroundings::new(medium, temperature) },
+            },
+            end,
+        };
+        let mut legs = Vec::new();
+        if keys.soak.given {
+            legs.push(surround(
+                purpose,
+                Medium::Furnace,
+                temperature,
+                End::Within { gap_k: SOAK_GAP_K },
+            ));
+        }
+        legs.push(surround(purpose, Medium::Furnace, temperature, End::After(length)));
+        let time = format!(
+            "{} {}",
+            if keys.soak.given { "and soak for" } else { "for" },
+            words::time(length)
+        );
+        if purpose == Purpose::Heat {
+            return Some((format!("Heat {} at {temperature} {time}", stock.name), legs));
+        }
+        legs.push(surround(
+            Purpose::Cool,
+            Medium::Air,
+            self.builder.ambient,
+            End::Within { gap_k: COOLED_GAP_K },
+        ));
+        Some((format!("Temper {} at {temperature} {time}, then cool in air", stock.name), legs))
+    }
+
+    fn quench(&mut self, keys: &QuenchKeys) -> Option<Plan> {
+        let billet = self.billets.find(&keys.billet, self.builder.checker);
+        let quenchant = keys.r#in.value?;
+        let surroundings = quenchant.surroundings(
+            &keys.at,
+            &keys.agitation,
+            self.builder.ambient,
+            self.builder.checker,
+        );
+        let (billet, length) = (billet?, keys.r#for.value?);
+        let (verb, purpose) =
+            if surroundings != Surroundings::new(Medium::Air, surroundings.temperature) {
+                ("Quench", Purpose::Quench)
+            } else {
+                ("Cool", Purpose::Cool)
+            };
+        let description = format!(
+            "{verb} {} in {} at {} for {}",
+            self.billets.get(billet)?.name,
+            quenchant.word,
+            surroundings.temperature,
+            words::time(length)
+        );
+        Some((
+            description,
+            vec![Leg {
+                action: Action::Surround { billet, bath: Bath { purpose, surroundings } },
+                end: End::After(length),
+            }],
+        ))
+    }
+}

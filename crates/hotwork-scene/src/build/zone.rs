@@ -1,0 +1,106 @@
+//! Furnaces and tanks.
+
+use glam::DVec3;
+use hotwork_billet::{Medium, Surroundings};
+use hotwork_mesh::Bounds;
+use hotwork_record::{Heat, Part};
+
+use super::Builder;
+use super::machine::Machines;
+use crate::checker::Spot;
+use crate::format::Field;
+use crate::furniture::{self, Piece};
+use crate::keys::ZoneKeys;
+use crate::model::{Bath, Purpose, Zone};
+
+/// A chamber seen through its door is nearly a black body, whatever it is lined with.
+const LINING_EMISSIVITY: f32 = 0.9;
+
+impl Builder<'_, '_> {
+    pub(super) fn zones(
+        &mut self,
+        list: &Field<Vec<Field<ZoneKeys>>>,
+        machines: &Machines,
+    ) -> Option<Vec<Zone>> {
+        let operator_m = machines.get(0).map(|placed| placed.world_from_root.translation);
+        let zones = self.roster("zone", list, name_of, |builder, keys, name, at| {
+            builder.zone(keys, name, at, operator_m)
+        });
+        zones.into_things()
+    }
+
+    fn zone(
+        &mut self,
+        keys: &ZoneKeys,
+        name: &str,
+        at: &Spot,
+        operator_m: Option<DVec3>,
+    ) -> Option<Zone> {
+        let (zone, pieces) = match keys {
+            ZoneKeys::Furnace(keys) => {
+                let bounds = bounds(&keys.position, &keys.size)?;
+                let bath = Bath {
+                    purpose: Purpose::Heat,
+                    surroundings: Surroundings::new(Medium::Furnace, keys.temperature.value?),
+                };
+                let opening =
+                    keys.opening.or(operator_m
+                        .map_or(DVec3::NEG_Y, |operator_m| side_facing(bounds, operator_m)));
+                let pieces = keys
+                    .visible
+                    .or(true)
+                    .then(|| furniture::furnace(bounds, opening, keys.legs.or(true)));
+                (Zone { bounds, bath }, pieces)
+            }
+            ZoneKeys::Tank(keys) => {
+                let quenchant = keys.medium.value?;
+                let bath = Bath {
+                    purpose: Purpose::Quench,
+                    surroundings: quenchant.surroundings(
+                        &keys.temperature,
+                        &keys.agitation,
+                        self.ambient,
+                        self.checker,
+                    ),
+                };
+                let (bounds, color) =
+                    (bounds(&keys.position, &keys.size)?, quenchant.liquid.as_ref()?.color);
+                let pieces = keys
+                    .visible
+                    .or(true)
+                    .then(|| furniture::tank(bounds, color, keys.legs.or(true)));
+                (Zone { bounds, bath }, pieces)
+            }
+        };
+        let glow = Heat::Uniform {
+            temperature_k: zone.bath.surroundings.temperature.0 as f32,
+            emissivity: LINING_EMISSIVITY,
+        };
+        for Piece { mesh, material, hot } in
+            pieces.into_iter().flatten().filter(|piece| !piece.mesh.triangles.is_empty())
+        {
+            let heat = if hot { glow.clone() } else { Heat::Cold };
+            self.draw(mesh, Part { name: name.to_owned(), material, heat, ..Part::default() }, at);
+        }
+        Some(zone)
+    }
+}
+
+fn name_of(keys: &ZoneKeys) -> &Field<String> {
+    match keys {
+        ZoneKeys::Furnace(keys) => &keys.name,
+        ZoneKeys::Tank(keys) => &keys.name,
+    }
+}
+
+fn bounds(position: &Field<DVec3>, size: &Field<DVec3>) -> Option<Bounds> {
+    let min = position.or(DVec3::ZERO);
+    Some(Bounds { min, max: min + size.value? })
+}
+
+/// The upright side of a box that a point is furthest in front of.
+fn side_facing(bounds: Bounds, point_m: DVec3) -> DVec3 {
+    let offset = point_m - bounds.centre();
+    let outside = offset.abs() - bounds.size() / 2.0;
+    if outside.x > outside.y { DVec3::X * offset.x.signum() } else { DVec3::Y * offset.y.signum() }
+}

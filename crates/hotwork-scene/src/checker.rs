@@ -1,0 +1,111 @@
+//! Collects the errors and warnings of one scene, so that one check shows them all.
+
+use hotwork_core::{Diagnostic, Diagnostics, FileError, Level, Place, Source, printable};
+
+use crate::document::Origin;
+
+/// After this many, more add nothing.
+const MAX_DIAGNOSTICS: usize = 200;
+
+/// A key of the scene, such as `billet.bar.steel`, and where its value stands.
+#[derive(Clone, Debug)]
+pub(crate) struct Spot {
+    pub key: String,
+    pub origin: Origin,
+}
+
+impl Spot {
+    /// The spot of one of this table's keys, or of one of this list's entries.
+    pub fn inner(&self, key: &str, origin: &Origin) -> Self {
+        let key = if self.key.is_empty() {
+            printable(key)
+        } else {
+            format!("{}.{}", self.key, printable(key))
+        };
+        Self { key, origin: origin.clone() }
+    }
+}
+
+/// The key in back quotes, as messages give it.
+impl std::fmt::Display for Spot {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.key.is_empty() { f.write_str("the scene") } else { write!(f, "`{}`", self.key) }
+    }
+}
+
+pub(crate) struct Checker<'a> {
+    source: &'a Source,
+    found: Vec<Diagnostic>,
+    failed: bool,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(source: &'a Source) -> Self {
+        Self { source, found: Vec::new(), failed: false }
+    }
+
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        let first_error = diagnostic.level == Level::Error && !self.failed;
+        self.failed |= first_error;
+        if first_error || self.found.len() < MAX_DIAGNOSTICS {
+            self.found.push(diagnostic);
+        }
+    }
+
+    /// Drops all that has been found.
+    pub fn forget(&mut self) {
+        *self = Self::new(self.source);
+    }
+
+    fn place(&self, origin: &Origin) -> Place {
+        match origin {
+            Origin::File(bytes) => self.source.place(bytes.clone()),
+            Origin::Flag(flag) => Place::whole(format!("--set {}", printable(flag))),
+            Origin::Bare => Place::whole(self.source.name()),
+        }
+    }
+
+    pub fn error(&mut self, at: &Spot, message: impl Into<String>, mend: impl Into<String>) {
+        self.push(
+            Diagnostic::error(self.place(&at.origin), message).with_key(&at.key).with_mend(mend),
+        );
+    }
+
+    /// Notes an error and gives `None`, so that a reader can end with it.
+    pub fn fail<T>(
+        &mut self,
+        at: &Spot,
+        message: impl Into<String>,
+        mend: impl Into<String>,
+    ) -> Option<T> {
+        self.error(at, message, mend);
+        None
+    }
+
+    pub fn warn(&mut self, at: &Spot, message: impl Into<String>, mend: impl Into<String>) {
+        self.push(
+            Diagnostic::warning(self.place(&at.origin), message).with_key(&at.key).with_mend(mend),
+        );
+    }
+
+    /// The value, or `None` with the file's error noted at the key that names the file.
+    pub fn file<T>(&mut self, at: &Spot, result: Result<T, FileError>) -> Option<T> {
+        result.map_or_else(|error| self.file_error(at, &error.message(), error.mend), Some)
+    }
+
+    /// Notes what is wrong with the file that a key names.
+    pub fn file_error<T>(&mut self, at: &Spot, cause: &str, mend: impl Into<String>) -> Option<T> {
+        let message = if matches!(at.origin, Origin::Bare) {
+            cause.to_owned()
+        } else {
+            format!("{at}: {cause}")
+        };
+        self.fail(at, message, mend)
+    }
+
+    /// Everything found: that of the command line first, then by line.
+    pub fn finish(mut self) -> Diagnostics {
+        self.found.sort_by_key(|diagnostic| (diagnostic.place.line, diagnostic.place.column));
+        Diagnostics(self.found)
+    }
+}

@@ -1,0 +1,59 @@
+//! Every key of a scene file. The comments here are the descriptions in the JSON Schema.
+
+mod step;
+mod thing;
+mod view;
+
+use hotwork_core::Kelvin;
+use hotwork_record::Tick;
+
+pub(crate) use step::*;
+pub(crate) use thing::*;
+pub(crate) use view::*;
+
+use crate::format::{Duration, Field, Integer, List, Table, Temperature, Text, keys};
+
+/// The newest format of scene that this version reads.
+pub(crate) const FORMAT: u32 = 1;
+
+/// Any length of time in a scene. A year of microseconds is still exact in an `f64`.
+const ANY_TIME: Duration = Duration("0 s", "365 d");
+/// From liquid nitrogen to just under where steel starts to melt.
+const SHOP_TEMPERATURE: Temperature = Temperature("-200 C", "1450 C");
+
+keys! {
+    /// The top level of a scene file.
+    struct SceneKeys {
+        /// The version of the scene format, which is 1.
+        format: u32 = optional(Integer(1, 999)),
+        /// The heading of the report. By default, the file's name.
+        title: String = optional(Text),
+        /// When the run ends. By default, with its last step.
+        duration: Tick = optional(ANY_TIME),
+        /// The time by which moving machines advance. By default 10 ms.
+        cycle: Tick = optional(Duration("0.1 ms", "10 s")),
+        /// The temperature of the shop's air. By default 20 C.
+        ambient: Kelvin = optional(SHOP_TEMPERATURE),
+        /// Where the picture is taken from. What is left out is chosen to show everything.
+        camera: CameraKeys = optional(Table::<CameraKeys>::OF_KEYS),
+        /// Even light from all around, which is also the background.
+        environment: EnvironmentKeys = optional(Table::<EnvironmentKeys>::OF_KEYS),
+        /// Lamps and the sun. With none and no environment, the picture is lit for you.
+        light: Vec<Field<LightKeys>> = optional(List(LightKeys::format())),
+        /// How the run is filmed.
+        film: FilmKeys = optional(Table::<FilmKeys>::OF_KEYS),
+        /// Smoke and clouds from volume files.
+        volume: Vec<Field<VolumeKeys>> = optional(List(Table::<VolumeKeys>::OF_KEYS)),
+        /// Rigid things that are only seen, such as a floor, a guard or a pair of tongs.
+        mesh: Vec<Field<MeshKeys>> = optional(List(Table::<MeshKeys>::OF_KEYS)),
+        /// Robots and other mechanisms.
+        machine: Vec<Field<MachineKeys>> = optional(List(Table::<MachineKeys>::OF_KEYS)),
+        /// Pieces of steel.
+        billet: Vec<Field<BilletKeys>> = optional(List(Table::<BilletKeys>::OF_KEYS)),
+        /// Furnaces and tanks. Each patch of a billet's surface is heated or cooled by the zone it is in.
+        zone: Vec<Field<ZoneKeys>> = optional(List(ZoneKeys::format())),
+        /// What happens, in order.
+        step: Vec<Field<StepKeys>> = optional(List(StepKeys::format())),
+    }
+    later ["gas", "plc", "tag", "gravity"];
+}

@@ -1,0 +1,105 @@
+//! The keys of the steps.
+
+use hotwork_core::Kelvin;
+use hotwork_record::Tick;
+
+use super::thing::joint_positions;
+use super::{ANY_TIME, SHOP_TEMPERATURE};
+use crate::document::Entry;
+use crate::format::{Duration, Number, Text, choice, keys};
+use crate::quenchant::Quenchant;
+
+keys! {
+    /// `do = "move"`
+    struct MoveKeys {
+        /// The step's name in the report.
+        name: String = optional(Text),
+        /// The machine that moves. It may be left out where there is only one.
+        machine: String = optional(Text),
+        /// Where joints go, each as an angle or a length. The others stay where they are.
+        to: Vec<Entry> = required(joint_positions()),
+        /// How long the move takes. By default it is as fast as the joints' speed limits allow.
+        over: Tick = optional(Duration("1 ms", "24 h")),
+    }
+
+    /// `do = "grip"`
+    struct GripKeys {
+        /// The step's name in the report.
+        name: String = optional(Text),
+        /// The machine that grips. It may be left out where there is only one.
+        machine: String = optional(Text),
+        /// The billet that is gripped. It may be left out where there is only one.
+        billet: String = optional(Text),
+        /// The link that holds it. By default `tcp`, `flange` or `tool0`, or else the end of the chain.
+        link: String = optional(Text),
+    }
+
+    /// `do = "release"`
+    struct ReleaseKeys {
+        /// The step's name in the report.
+        name: String = optional(Text),
+        /// The machine that lets go. By default, the one that holds the billet.
+        machine: String = optional(Text),
+        /// The billet that is let go. It may be left out where there is only one.
+        billet: String = optional(Text),
+    }
+
+    /// `do = "wait"`
+    struct WaitKeys {
+        /// The step's name in the report.
+        name: String = optional(Text),
+        /// How long.
+        r#for: Tick = required(ANY_TIME),
+    }
+
+    /// `do = "heat"` and `do = "temper"`
+    struct HeatKeys {
+        /// The step's name in the report.
+        name: String = optional(Text),
+        /// The billet. It may be left out where there is only one.
+        billet: String = optional(Text),
+        /// The furnace's temperature.
+        at: Kelvin = required(SHOP_TEMPERATURE),
+        /// The whole time in the furnace. Give this or `soak`.
+        r#for: Tick = optional(ANY_TIME),
+        /// The time in the furnace once all of the billet is within 10 K of it. Give this or `for`.
+        soak: Tick = optional(ANY_TIME),
+    }
+
+    /// `do = "quench"`
+    struct QuenchKeys {
+        /// The step's name in the report.
+        name: String = optional(Text),
+        /// The billet. It may be left out where there is only one.
+        billet: String = optional(Text),
+        /// What it is quenched in.
+        r#in: &'static Quenchant = required(Quenchant::all()),
+        /// The quenchant's temperature. By default 50 C for oil, 230 C for salt, `ambient` for air, and 20 C for the rest.
+        at: Kelvin = optional(SHOP_TEMPERATURE),
+        /// How hard it is stirred, from 0, still, to 1, violently. By default 0, or 0.5 for blown air.
+        agitation: f64 = optional(Number::FRACTION),
+        /// How long.
+        r#for: Tick = required(ANY_TIME),
+    }
+}
+
+choice! {
+    /// `[[step]]`
+    enum StepKeys by "do" {
+        /// Moves a machine's joints together, with a smooth start and stop.
+        "move" => Move(MoveKeys),
+        /// Fixes a billet to a link as it lies. It takes no time.
+        "grip" => Grip(GripKeys),
+        /// Leaves a billet where it is. It takes no time.
+        "release" => Release(ReleaseKeys),
+        /// Lets time pass.
+        "wait" => Wait(WaitKeys),
+        /// Puts a furnace around all of a billet.
+        "heat" => Heat(HeatKeys),
+        /// Puts a quenchant around all of a billet.
+        "quench" => Quench(QuenchKeys),
+        /// Puts a furnace around all of a billet, and then lets it cool in air to room temperature.
+        "temper" => Temper(HeatKeys),
+    }
+    later ["press"];
+}

@@ -1,0 +1,176 @@
+//! A checked scene. It never changes, and every index in it is valid.
+
+use glam::{DAffine3, DVec3};
+use hotwork_billet::{Body, Surroundings};
+use hotwork_core::Kelvin;
+use hotwork_machine::Machine;
+use hotwork_mesh::{Bounds, TriMesh};
+use hotwork_record::{Cell, Tick};
+
+use crate::density::Density;
+
+/// A scene that has been checked, with every file that it names read in.
+#[derive(Debug)]
+pub struct Model {
+    pub(crate) cell: Cell,
+    /// The meshes that the cell's parts refer to.
+    pub(crate) meshes: Vec<TriMesh>,
+    /// One for each of the cell's volumes.
+    pub(crate) densities: Vec<Density>,
+    pub(crate) machines: Vec<PlacedMachine>,
+    pub(crate) billets: Vec<Billet>,
+    pub(crate) zones: Vec<Zone>,
+    pub(crate) steps: Vec<Step>,
+    /// The time that the steps take at least.
+    pub(crate) steps_take: Tick,
+    pub(crate) cycle: Tick,
+    /// When the run ends, whatever its steps are doing.
+    pub(crate) duration: Option<Tick>,
+    pub(crate) air: Surroundings,
+}
+
+impl Model {
+    /// What a recording says of this scene: its title, view, film settings and parts.
+    pub fn cell(&self) -> &Cell {
+        &self.cell
+    }
+
+    /// How many steps the scene lists.
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// The earliest that the run can end. It ends later if a step waits for a temperature.
+    pub fn planned_end(&self) -> Tick {
+        self.duration.unwrap_or(self.steps_take)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct PlacedMachine {
+    pub name: String,
+    pub machine: Machine,
+    pub world_from_root: DAffine3,
+    /// The position of each axis at the start.
+    pub start: Vec<f64>,
+    /// For each link, in its own frame, the box around its origin, its shapes and the meshes on it.
+    pub link_bounds: Vec<Bounds>,
+}
+
+impl PlacedMachine {
+    /// The name of a link in the scene and the recording.
+    pub fn body_name(&self, link: usize) -> String {
+        format!("{}.{}", self.name, self.machine.links[link].name)
+    }
+}
+
+/// One link of one machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LinkId {
+    pub machine: usize,
+    pub link: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Billet {
+    pub name: String,
+    pub body: Body,
+    pub temperature: Kelvin,
+    /// The link that holds it at the start.
+    pub holder: Option<LinkId>,
+    /// Its pose at the start, on that link or else in the world.
+    pub holder_from_billet: DAffine3,
+    /// In its own frame.
+    pub probes_m: Vec<DVec3>,
+    /// The thickness of clay on each patch, if it has any.
+    pub clay_m: Option<Vec<f64>>,
+}
+
+impl Billet {
+    /// In its own frame.
+    pub fn bounds(&self) -> Bounds {
+        let [min, max] = self.body.shape().bounds_m();
+        Bounds { min, max }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Zone {
+    pub bounds: Bounds,
+    pub bath: Bath,
+}
+
+/// What a zone or a step puts around steel.
+#[derive(Clone, Debug)]
+pub(crate) struct Bath {
+    pub purpose: Purpose,
+    pub surroundings: Surroundings,
+}
+
+/// What a bath is for, which says what a heat treater would look out for in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Heat,
+    Temper,
+    Quench,
+    Cool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Step {
+    /// The scene's `do`.
+    pub word: &'static str,
+    pub name: Option<String>,
+    pub description: String,
+    /// Its parts, in order. There is at least one.
+    pub legs: Vec<Leg>,
+}
+
+/// A stretch of a step over which one thing goes on.
+#[derive(Debug)]
+pub(crate) struct Leg {
+    pub action: Action,
+    pub end: End,
+}
+
+#[derive(Debug)]
+pub(crate) enum Action {
+    /// Takes some axes of a machine to these positions over this time.
+    Move {
+        machine: usize,
+        targets: Vec<(usize, f64)>,
+        over: Tick,
+    },
+    Grip {
+        billet: usize,
+        holder: LinkId,
+    },
+    Release {
+        billet: usize,
+    },
+    Wait,
+    /// Surrounds all of a billet, whatever zone it is in.
+    Surround {
+        billet: usize,
+        bath: Bath,
+    },
+}
+
+/// When a leg ends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum End {
+    After(Tick),
+    /// Once no point of the billet is further than this from the temperature around it.
+    Within {
+        gap_k: f64,
+    },
+}
+
+impl End {
+    pub fn least(self) -> Tick {
+        match self {
+            Self::After(length) => length,
+            Self::Within { .. } => Tick::ZERO,
+        }
+    }
+}

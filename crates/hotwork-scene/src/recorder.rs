@@ -1,0 +1,180 @@
+//! Writes states into a recording, each channel only as often as it needs.
+
+use hotwork_record::{Channel, Ending, Pose, RecordError, Tick, Writer, channels};
+
+use crate::density::{encode_density, read_density};
+
+use crate::{Model, RunError, State};
+
+/// The glow of a surface is written again once some vertex has changed by this much, which is about
+/// the least change of colour that shows.
+const VISIBLE_CHANGE_K: f32 = 5.0;
+
+pub(crate) struct Recorder<'m, 'w> {
+    model: &'m Model,
+    writer: Writer<'w>,
+    /// The pose channel of each link of each machine.
+    link_channels: Vec<Vec<Channel<Pose>>>,
+    billets: Vec<WrittenBillet>,
+    /// How many frames of each volume, steps and findings have been written.
+    frames: Vec<usize>,
+    steps: usize,
+    findings: usize,
+}
+
+#[derive(Default)]
+struct WrittenBillet {
+    /// The solver's count of steps at the last sample.
+    solved: u64,
+    surface_k: Vec<f32>,
+}
+
+impl<'m, 'w> Recorder<'m, 'w> {
+    /// Writes what never changes, and the state at tick 0.
+    pub fn start(
+        model: &'m Model,
+        state: &State,
+        mut writer: Writer<'w>,
+    ) -> Result<Self, RunError> {
+        writer.write(&channels::cell(), Tick::ZERO, &model.cell)?;
+        for (number, mesh) in model.meshes.iter().enumerate() {
+            writer.write(&channels::mesh(number), Tick::ZERO, mesh)?;
+        }
+        let link_channels = (model.machines.iter()).map(|placed| {
+            (0..placed.machine.links.len())
+                .map(|link| channels::pose(&placed.body_name(link)))
+                .collect()
+        });
+        let mut recorder = Self {
+            model,
+            writer,
+            link_channels: link_channels.collect(),
+            billets: model.billets.iter().map(|_| WrittenBillet::default()).collect(),
+            frames: vec![0; model.densities.len()],
+            steps: 0,
+            findings: 0,
+        };
+        while recorder.write_frame(Tick::ZERO)? {}
+        recorder.write_state(state, true)?;
+        Ok(recorder)
+    }
+
+    /// The volume whose next frame is due first, and when.
+    pub fn next_frame(&self) -> Option<(Tick, usize)> {
+        let due = self.model.densities.iter().zip(&self.frames).enumerate().filter_map(
+            |(number, (density, &written))| {
+                let tick =
+                    if written == 0 { density.first.0 } else { density.later.get(written - 1)?.0 };
+                Some((tick, number))
+            },
+        );
+        due.min()
+    }
+
+    /// Writes one frame of a volume that is due by `now`, and says whether there was one.
+    pub fn write_frame(&mut self, now: Tick) -> Result<bool, RunError> {
+        let Some((tick, number)) = self.next_frame().filter(|(tick, _)| *tick <= now) else {
+            return Ok(false);
+        };
+        let (density, channel) = (&self.model.densities[number], channels::volume(number));
+        match self.frames[number].checked_sub(1) {
+            None => self.writer.write(&channel, tick, &density.first.1)?,
+            Some(later) => {
+                let frame =
+                    read_density(&density.later[later].1, &density.grid).and_then(encode_density);
+                self.writer.write(
+                    &channel,
+                    tick,
+                    &frame.map_err(|error| RunError::Volume(error.to_string()))?,
+                )?;
+            }
+        }
+        self.frames[number] += 1;
+        Ok(true)
+    }
+
+    /// Writes a moment. At a `milestone` every curve gets a sample, and all goes to the disk.
+    pub fn write_state(&mut self, state: &State, milestone: bool) -> Result<(), RecordError> {
+        self.write_machines(state)?;
+        self.write_billets(state, milestone)?;
+        for step in &state.steps[self.steps..] {
+            self.writer.write(&channels::steps(), step.end, step)?;
+        }
+        for (tick, finding) in &state.findings[self.findings..] {
+            self.writer.write(&channels::findings(), *tick, finding)?;
+        }
+        (self.steps, self.findings) = (state.steps.len(), state.findings.len());
+        if milestone { self.writer.checkpoint(state.now) } else { self.writer.reach(state.now) }
+    }
+
+    fn write_machines(&mut self, state: &State) -> Result<(), RecordError> {
+        for ((placed, moving), link_channels) in
+            self.model.machines.iter().zip(&state.machines).zip(&self.link_channels)
+        {
+            self.writer.write(&channels::joints(&placed.name), state.now, &moving.positions)?;
+            for (channel, world_from_link) in link_channels.iter().zip(&moving.world_from_links) {
+                self.writer.write(channel, state.now, &Pose::from_rigid(*world_from_link))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_billets(&mut self, state: &State, milestone: bool) -> Result<(), RecordError> {
+        for ((billet, moving), written) in
+            self.model.billets.iter().zip(&state.billets).zip(&mut self.billets)
+        {
+            let (name, body, steel) = (&billet.name, &billet.body, &moving.steel);
+            self.writer.write(
+                &channels::pose(name),
+                state.now,
+                &Pose::from_rigid(moving.world_from_billet),
+            )?;
+            // Between the solver's steps the readings are old, and would draw a staircase.
+            if std::mem::replace(&mut written.solved, steel.step_count()) == steel.step_count()
+                && !milestone
+            {
+                continue;
+            }
+            let points = [body.core_m(), body.surface_point_m()]
+                .into_iter()
+                .chain(billet.probes_m.iter().copied());
+            let probes_k = points.map(|point_m| steel.temperature_at(body, point_m).0).collect();
+            self.writer.write(&channels::temperatures(name), state.now, &probes_k)?;
+            self.writer.write(
+                &channels::phases(name),
+                state.now,
+                &steel.phases(body).to_array().to_vec(),
+            )?;
+
+            let surface_k = steel.surface_temperatures_k(body);
+            if milestone
+                || surface_k
+                    .iter()
+                    .zip(&written.surface_k)
+                    .any(|(new, old)| (new - old).abs() > VISIBLE_CHANGE_K)
+            {
+                self.writer.write(&channels::surface_temperatures(name), state.now, &surface_k)?;
+                written.surface_k = surface_k;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the last moment with the billets' results, and closes the recording.
+    pub fn finish(mut self, state: &State, ending: Ending) -> Result<(), RecordError> {
+        for (billet, moving) in self.model.billets.iter().zip(&state.billets) {
+            self.writer.write(
+                &channels::billet_result(&billet.name),
+                state.now,
+                &moving.steel.result(&billet.body),
+            )?;
+        }
+        self.write_state(state, true)?;
+        self.writer.finish(ending)
+    }
+
+    /// Closes the recording at the last moment that was written.
+    pub fn abandon(self) -> Result<(), RecordError> {
+        self.writer.finish(Ending::Stopped)
+    }
+}

@@ -1,0 +1,40 @@
+//! One step of the clock, as a list of stages.
+//!
+//! While a machine moves the clock advances by the cycle. Otherwise it jumps as far as the billets'
+//! cooling curves allow. Either way it stops exactly at the end of each of the scene's steps.
+
+mod clock;
+mod heat;
+mod motion;
+mod sequence;
+
+use hotwork_record::Tick;
+
+use crate::{Model, State};
+
+/// A billet's temperature stopped being a number.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("the billet `{billet}` could not be solved at {} s: {cause}", time.seconds())]
+pub struct Diverged {
+    billet: String,
+    time: Tick,
+    cause: hotwork_billet::Diverged,
+}
+
+/// Advances `state` by one interval, and not beyond `until`. A grip or a release takes no time.
+///
+/// It does nothing unless [`State::can_step`].
+pub fn step(model: &Model, state: &mut State, until: Tick) -> Result<(), Diverged> {
+    if !state.can_step(model, until) {
+        return Ok(());
+    }
+    sequence::begin_leg(model, state);
+    let interval = clock::advance_clock(model, state, until);
+    motion::drive_joints(model, state);
+    motion::carry_billets(model, state);
+    heat::exchange_heat(model, state, interval)?;
+    heat::check_finite(model, state)?;
+    sequence::end_leg(model, state)
+}
+
+pub(crate) use heat::{BOUNDARY_SLACK_M, catch_up, share_inside};
