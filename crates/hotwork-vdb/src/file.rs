@@ -11,8 +11,8 @@ use crate::grid::tree::Tree;
 use crate::input::Source;
 use crate::metadata::{self, NAME};
 use crate::{
-    AnyGrid, Error, ErrorKind, Grid, GridClass, Metadata, Result, Transform, Value, ValueType,
-    Volume, openvdb,
+    AnyGrid, Error, ErrorKind, Grid, GridClass, Metadata, ReadOptions, Result, Transform, Value,
+    ValueType, Volume, dense, nanovdb, openvdb,
 };
 
 /// A volume file format.
@@ -49,8 +49,8 @@ impl Format {
         let magics: [(&[u8], Self); 4] = [
             (&openvdb::MAGIC, Self::OpenVdb),
             (b"NanoVDB", Self::NanoVdb),
-            (b"DDS ", Self::Dds),
-            (b"\x93NUMPY", Self::Npy),
+            (dense::dds::MAGIC, Self::Dds),
+            (dense::npy::MAGIC, Self::Npy),
         ];
         magics.into_iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, format)| format)
     }
@@ -85,13 +85,15 @@ pub struct GridInfo {
     pub metadata: Metadata,
     /// The index of the grid whose voxels this one shares.
     pub instance_of: Option<usize>,
+    /// What else the file holds for this grid, which reading leaves out, such as `the alpha channel`.
+    pub unread: Vec<String>,
 }
 
 impl GridInfo {
     pub(crate) fn new(
         type_name: &str,
         value_type: Option<ValueType>,
-        transform: Option<Transform>,
+        transform: Transform,
         metadata: Metadata,
     ) -> Self {
         Self {
@@ -99,9 +101,10 @@ impl GridInfo {
             type_name: type_name.to_owned(),
             value_type,
             class: GridClass::of(&metadata),
-            transform: transform.unwrap_or_default(),
+            transform,
             metadata,
             instance_of: None,
+            unread: Vec::new(),
         }
     }
 
@@ -113,12 +116,15 @@ impl GridInfo {
 /// How to get at one grid's voxels.
 pub(crate) enum Place {
     OpenVdb(openvdb::Entry),
+    NanoVdb(nanovdb::Entry),
+    Dds(dense::dds::Level),
+    Array(dense::Array),
 }
 
 /// What opening a file finds.
 pub(crate) struct Listing {
     format: Format,
-    version: String,
+    pub version: String,
     pub metadata: Metadata,
     pub grids: Vec<GridInfo>,
     places: Vec<Place>,
@@ -142,6 +148,7 @@ pub struct VolumeFile<'a> {
     source: Source<'a>,
     path: Option<PathBuf>,
     listing: Listing,
+    verify: bool,
 }
 
 impl std::fmt::Debug for VolumeFile<'_> {
@@ -157,6 +164,11 @@ impl std::fmt::Debug for VolumeFile<'_> {
 impl VolumeFile<'static> {
     /// Opens a file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &ReadOptions::default())
+    }
+
+    /// Opens a file, with choices.
+    pub fn open_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let path = path.as_ref();
         let open = || {
             // Opening a pipe would wait for a writer, so look first.
@@ -169,6 +181,7 @@ impl VolumeFile<'static> {
             Self::new(
                 Source::File { len: file.metadata()?.len(), file: Mutex::new(file) },
                 Some(path),
+                options,
             )
         };
         open().map_err(|error| error.in_file(Some(path)))
@@ -178,15 +191,44 @@ impl VolumeFile<'static> {
 impl<'a> VolumeFile<'a> {
     /// Opens a file that is in memory, borrowed or owned.
     pub fn from_bytes(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Self> {
-        Self::new(Source::Bytes(bytes.into()), None)
+        Self::from_bytes_with(bytes, &ReadOptions::default())
     }
 
-    fn new(source: Source<'a>, path: Option<&Path>) -> Result<Self> {
-        let listing = match Format::from_content(source.at(0).peek(8)?) {
+    /// Opens a file that is in memory, with choices.
+    pub fn from_bytes_with(bytes: impl Into<Cow<'a, [u8]>>, options: &ReadOptions) -> Result<Self> {
+        Self::new(Source::Bytes(bytes.into()), None, options)
+    }
+
+    fn new(source: Source<'a>, path: Option<&Path>, options: &ReadOptions) -> Result<Self> {
+        let content =
+            Format::from_content(source.at(0).peek(8)?).filter(|_| options.raw.size.is_none());
+        let named = path.and_then(Format::from_extension);
+        let listing = match content {
             Some(Format::OpenVdb) => openvdb::list(&source)?,
-            _ => return Err(Error::new(ErrorKind::UnknownFormat, "this is not an OpenVDB file")),
+            Some(Format::NanoVdb) => nanovdb::list(&source)?,
+            Some(Format::Dds) => dense::dds::list(&source, options.mip_level)?,
+            Some(Format::Npy) => dense::npy::list(&source, options.axes)?,
+            _ if options.raw.size.is_some()
+                || named == Some(Format::Raw)
+                || dense::raw::is_described_by(path) =>
+            {
+                dense::raw::list(&source, &options.raw, path)?
+            }
+            _ if source.len() < 8 => {
+                return Err(Error::truncated(format_args!("it has only {} bytes", source.len()))
+                    .at(source.len()));
+            }
+            _ => {
+                let message = "this is no OpenVDB, NanoVDB, DDS or NumPy file, by its first bytes; for raw voxels give their size and type";
+                return Err(Error::new(ErrorKind::UnknownFormat, message).at(0));
+            }
         };
-        Ok(Self { source, path: path.map(Path::to_owned), listing })
+        Ok(Self {
+            source,
+            path: path.map(Path::to_owned),
+            listing,
+            verify: !options.ignore_checksums,
+        })
     }
 
     /// The format.
@@ -282,6 +324,9 @@ impl<'a> VolumeFile<'a> {
             })?;
             match place {
                 Place::OpenVdb(entry) => openvdb::read_grid(&self.source, entry, info, value_type),
+                Place::NanoVdb(entry) => nanovdb::read_grid(&self.source, entry, info, self.verify),
+                Place::Dds(level) => level.read(&self.source, info),
+                Place::Array(array) => array.read(&self.source, info),
             }
         })
     }
@@ -290,6 +335,7 @@ impl<'a> VolumeFile<'a> {
     pub fn read_active_mask(&self, index: usize) -> Result<Grid<bool>> {
         self.with_grid(index, |info, place| match place {
             Place::OpenVdb(entry) => openvdb::read_active_mask(&self.source, entry, info),
+            _ => Ok(each_grid!(self.read_index(index)?, grid => grid.active_mask())),
         })
     }
 

@@ -60,6 +60,12 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// The same cursor, ending after at most `count` more bytes.
+    pub fn limited(mut self, count: u64) -> Self {
+        self.end = self.position + count.min(self.remaining());
+        self
+    }
+
     pub fn position(&self) -> u64 {
         self.position
     }
@@ -169,6 +175,19 @@ pub(crate) fn load_mask(bytes: &[u8], mask: &mut [u64]) {
 
 pub(crate) fn put_mask(out: &mut Vec<u8>, mask: &[u64]) {
     mask.iter().for_each(|word| out.extend_from_slice(&word.to_le_bytes()));
+}
+
+pub(crate) fn store_mask(mask: &[u64], bytes: &mut [u8]) {
+    bytes
+        .as_chunks_mut()
+        .0
+        .iter_mut()
+        .zip(mask)
+        .for_each(|(bytes, word)| *bytes = word.to_le_bytes());
+}
+
+pub(crate) fn u64_at(bytes: &[u8], offset: usize) -> u64 {
+    i64::load(&bytes[offset..]).cast_unsigned()
 }
 
 pub(crate) fn u32_at(bytes: &[u8], offset: usize) -> u32 {

@@ -10,7 +10,10 @@ pub const GRIDS: usize = 65_536;
 /// The most bytes in the name of a grid, of a type or of an item of metadata.
 pub const NAME_BYTES: usize = 65_536;
 
-/// The most bytes in a dense array that is made from a grid: 16 GiB, or 1 GiB where addresses have 32 bits.
+/// The most bytes in one block of a Blosc chunk. NanoVDB writes blocks of 1 MiB or less.
+pub const BLOSC_BLOCK_BYTES: usize = 16 << 20;
+
+/// The most bytes in a dense array, or in a grid that is made from one: 16 GiB, or 1 GiB where addresses have 32 bits.
 pub const DENSE_BYTES: u64 = if usize::BITS < 64 { 1 << 30 } else { 16 << 30 };
 
 /// The most bytes of new nodes that one edit may need: 4 GiB, which is a thousand million `f32` voxels,
@@ -22,11 +25,19 @@ pub(crate) fn too_large(message: impl Into<String>) -> Error {
 }
 
 /// The box of a dense array that is not empty.
-pub(crate) fn dense_box(size: [u64; 3]) -> Result<IndexBox> {
-    if size.iter().any(|&n| n > i32::MAX as u64) {
-        return Err(too_large(format!("a dense volume may be at most {} voxels long", i32::MAX)));
+pub(crate) fn dense_box(size: [u64; 3], voxel_bytes: usize) -> Result<IndexBox> {
+    let bounds = IndexBox { min: [0; 3], max: size.map(|n| n.min(1 << 30) as i32 - 1) };
+    // Leaves are whole, so a thin array takes up to 64 times its own size.
+    if bounds.size() != size
+        || bounds.cell_count(8).saturating_mul(512 * voxel_bytes as u64) > DENSE_BYTES
+    {
+        let [x, y, z] = size;
+        return Err(too_large(format!(
+            "{x} x {y} x {z} voxels would pass the limit of {} GiB in memory",
+            DENSE_BYTES >> 30
+        )));
     }
-    Ok(IndexBox { min: [0; 3], max: size.map(|n| n as i32 - 1) })
+    Ok(bounds)
 }
 
 pub(crate) fn check_dense(bounds: &IndexBox, voxel_bytes: usize) -> Result<()> {

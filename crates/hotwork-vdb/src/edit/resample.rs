@@ -4,12 +4,12 @@
 //! tile, so the work follows the detail and not the volume. The leaves are counted before any is made.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use crate::grid::map_grid;
 use crate::grid::tree::{Slot, Tree, UPPER_SIDE, child_side};
 use crate::{
-    Accessor, AnyGrid, Grid, GridClass, IndexBox, Leaf, Result, Transform, Value, limits, par,
+    Accessor, AnyGrid, Grid, GridClass, IndexBox, Leaf, Result, Transform, Value, ValueType,
+    limits, par,
 };
 
 /// How a new voxel takes its value from the old ones.
@@ -24,6 +24,17 @@ pub enum Filter {
     /// The mean of trilinear samples over the voxel, one for each old voxel that it spans, up to 16 along an axis.
     /// A coarser grid then keeps thin features and the total amount. For a finer grid it is the same as `Linear`.
     Average,
+}
+
+impl Filter {
+    /// `Nearest` for integers, truth values and masks, which are usually labels, and `Average` for the others.
+    pub fn default_for(value_type: ValueType) -> Self {
+        if value_type.can_save_as_half() || value_type == ValueType::Half {
+            Self::Average
+        } else {
+            Self::Nearest
+        }
+    }
 }
 
 /// The two lattices of a resampling.
@@ -79,10 +90,7 @@ impl<T: Value> Grid<T> {
         }
         let leaves = par::map(&plan.leaves, |&origin| {
             let leaf = self.resample_leaf(origin, &lattices, filter);
-            leaf.constant().map_or_else(
-                || Slot::Leaf(Arc::new(leaf)),
-                |(value, active)| Slot::Tile(value, active),
-            )
+            Slot::of(leaf)
         });
         plan.leaves
             .into_iter()

@@ -1,7 +1,5 @@
 //! Grids from and to plain arrays.
 
-use std::sync::Arc;
-
 use super::tree::Slot;
 use crate::{Error, Grid, IndexBox, Leaf, Result, Value, limits, par};
 
@@ -20,18 +18,20 @@ impl<T: Value> Grid<T> {
         }
         let mut grid = Self::new(background);
         if !values.is_empty() {
-            let bounds = limits::dense_box(size.map(|n| n as u64))?;
-            grid.insert_dense(&bounds, |[x, y, z]| {
+            let bounds = limits::dense_box(size.map(|n| n as u64), size_of::<T>())?;
+            grid.insert_dense(&bounds, false, |[x, y, z]| {
                 values[x as usize + size[0] * (y as usize + size[1] * z as usize)]
             });
         }
         Ok(grid)
     }
 
-    /// Replaces the leaves that a box touches with the values of its voxels, active where they are not the background.
+    /// Replaces the leaves that a box touches with the values of its voxels.
+    /// Those that equal the background are active only with `all_active`.
     pub(crate) fn insert_dense(
         &mut self,
         bounds: &IndexBox,
+        all_active: bool,
         value_at: impl Fn([i32; 3]) -> T + Sync,
     ) {
         let background = self.background();
@@ -39,12 +39,9 @@ impl<T: Value> Grid<T> {
         let slots = par::map(&origins, |&origin| {
             let leaf = Leaf::from_fn(origin, |_, index| {
                 let value = if bounds.contains(index) { value_at(index) } else { background };
-                (value, value != background)
+                (value, value != background || (all_active && bounds.contains(index)))
             });
-            leaf.constant().map_or_else(
-                || Slot::Leaf(Arc::new(leaf)),
-                |(value, active)| Slot::Tile(value, active),
-            )
+            Slot::of(leaf)
         });
         let tree = self.tree_mut();
         origins.into_iter().zip(slots).for_each(|(origin, slot)| tree.set(origin, 8, slot));

@@ -59,6 +59,21 @@ impl<T: Value> Slot<T> {
         matches!(*self, Self::Tile(value, active) if same_state((value, active), state))
     }
 
+    /// The voxels of a leaf, as a tile if they are all alike.
+    pub fn of(leaf: Leaf<T>) -> Self {
+        leaf.constant()
+            .map_or_else(|| Self::Leaf(Arc::new(leaf)), |(value, active)| Self::Tile(value, active))
+    }
+
+    /// The voxels of a leaf, or this very leaf if it already has them.
+    pub fn replaced_by(&self, leaf: Leaf<T>) -> Self {
+        if matches!(self, Self::Leaf(old) if old.same(&leaf)) {
+            self.clone()
+        } else {
+            Self::of(leaf)
+        }
+    }
+
     /// Whether both are the same tile, or the very same node.
     pub fn is(&self, other: &Self) -> bool {
         match (self, other) {

@@ -153,7 +153,7 @@ fn describe(
             None => find_next_grid(input)?,
         }
     }
-    Ok((GridInfo::new(type_name, value_type, Some(transform), metadata), entry, parent))
+    Ok((GridInfo::new(type_name, value_type, transform, metadata), entry, parent))
 }
 
 /// Moves to the next descriptor of a stream, over a tree whose length only its own reader could work out.

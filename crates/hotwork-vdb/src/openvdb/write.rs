@@ -12,9 +12,13 @@ use crate::grid::each_grid;
 use crate::grid::leaf::set_bit;
 use crate::grid::tree::{Branch, Slot, slot_count};
 use crate::input::put_mask;
+use crate::loss::{Losses, error_between};
 use crate::output::Sink;
 use crate::value::put;
-use crate::{AnyGrid, Compression, Grid, Leaf, MetaValue, Result, Value, ValueType, Volume, par};
+use crate::{
+    AnyGrid, Compression, Grid, Leaf, MetaValue, Result, Value, ValueType, Volume, WriteOptions,
+    par,
+};
 
 const UUID_AT: u64 = 21;
 
@@ -66,8 +70,35 @@ impl Output<'_> {
     }
 }
 
-pub(crate) fn write(sink: &mut dyn Sink, volume: &Volume, compression: Compression) -> Result<()> {
-    let grids = &volume.grids;
+/// The most that saving as half changes any value of a grid.
+fn half_error<T: Value>(grid: &Grid<T>) -> f64 {
+    let error = |value: &T| {
+        let (exact, stored) = (value.to_components(), through_half(*value).to_components());
+        (0..3).map(|i| error_between(exact[i], stored[i])).fold(0.0, f64::max)
+    };
+    let leaves = grid.par_map_leaves(|leaf| leaf.values().iter().map(error).fold(0.0, f64::max));
+    leaves
+        .into_iter()
+        .chain(grid.tiles().map(|tile| error(&tile.value)))
+        .fold(error(&grid.background()), f64::max)
+}
+
+pub(crate) fn write(
+    sink: &mut dyn Sink,
+    volume: &Volume,
+    options: &WriteOptions,
+    losses: &mut Losses,
+) -> Result<()> {
+    let compression = options.compression.unwrap_or(Compression::Blosc);
+    let mut grids = volume.grids.clone();
+    for grid in grids.iter_mut().filter(|grid| grid.value_type().can_save_as_half()) {
+        if options.encoding.is_some() {
+            grid.set_saved_as_half(true);
+        }
+        if grid.saved_as_half() {
+            losses.rounding(grid, "half", each_grid!(&*grid, grid => half_error(grid)));
+        }
+    }
     // Version 225 differs only in having half grids, and older libraries warn about it.
     let has_half = grids.iter().any(|grid| grid.value_type() == ValueType::Half);
     let mut bytes = MAGIC.to_vec();
@@ -79,7 +110,7 @@ pub(crate) fn write(sink: &mut dyn Sink, volume: &Volume, compression: Compressi
     let mut out = Output { start: sink.stream_position()?, sink, position: 0, hash: 0 };
     out.write(&bytes)?;
 
-    let names = unique_names(grids);
+    let names = unique_names(&grids);
     for (index, grid) in grids.iter().enumerate() {
         let shares = |other: &AnyGrid| {
             grid.shares_voxels_with(other) && grid.saved_as_half() == other.saved_as_half()
