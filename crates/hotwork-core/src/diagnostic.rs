@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use crate::FileError;
 use crate::suggest::visible;
 
 /// Whether a diagnostic stops the work.
@@ -161,6 +162,13 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+impl From<FileError> for Diagnostic {
+    fn from(error: FileError) -> Self {
+        let place = Place::whole(error.path.display().to_string());
+        Self::error(place, format!("the file {}", error.cause)).with_mend(error.mend)
+    }
+}
 
 /// Everything that was found wrong with one input, in the order of its lines.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]

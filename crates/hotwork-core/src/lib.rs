@@ -1,10 +1,11 @@
-//! Internal to hotwork, with no stable API: quantities with units, diagnostics and text files.
+//! Internal to hotwork, with no stable API: quantities with units, diagnostics, text files and tables.
 
 mod diagnostic;
 mod file;
 mod kelvin;
 mod quantity;
 mod suggest;
+mod table;
 mod unit;
 pub mod xml;
 
@@ -13,4 +14,5 @@ pub use file::{FileError, decode_text, read_bytes, read_text};
 pub use kelvin::Kelvin;
 pub use quantity::{QuantityError, parse_quantity, parse_temperature, parse_unit};
 pub use suggest::{did_you_mean, nearest, printable};
+pub use table::{Column, read_columns};
 pub use unit::Dimension;

@@ -145,8 +145,10 @@ const PER_LENGTH: &[Unit] = &[
     Unit::new(&["/mm", "1/mm", "mm-1", "permm"], 1e3, 1.0),
     Unit::new(&["/km", "1/km", "km-1", "perkm"], 1.0, 1e3),
 ];
-const HEAT_TRANSFER: &[Unit] =
-    &[Unit::new(&["W/m2K", "W/m2/K"], 1.0, 1.0), Unit::new(&["kW/m2K", "kW/m2/K"], 1e3, 1.0)];
+const HEAT_TRANSFER: &[Unit] = &[
+    Unit::new(&["W/m2K", "W/m2/K", "W/m2C", "W/m2°C", "W_m2_K", "W_m2K"], 1.0, 1.0),
+    Unit::new(&["kW/m2K", "kW/m2/K"], 1e3, 1.0),
+];
 const LUMINANCE: &[Unit] =
     &[Unit::new(&["cd/m2", "nit"], 1.0, 1.0), Unit::new(&["kcd/m2"], 1e3, 1.0)];
 const ILLUMINANCE: &[Unit] = &[

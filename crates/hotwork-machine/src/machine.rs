@@ -115,7 +115,12 @@ impl Machine {
             let (moving, all) = depths[joint.parent];
             depths.push((moving + usize::from(joint.drive.is_some()), all + 1));
         }
-        let named = ["tcp", "flange", "tool0"].into_iter().find_map(|name| self.link(name));
+        let named = ["tcp", "flange", "tool0", "ee_link"].into_iter().find_map(|name| {
+            let prefixed = |link: &Link| {
+                link.name.strip_suffix(name).is_some_and(|prefix| prefix.ends_with('_'))
+            };
+            self.link(name).or_else(|| self.links.iter().position(prefixed))
+        });
         named.or((0..depths.len()).rev().max_by_key(|&link| depths[link])).unwrap_or(0)
     }
 

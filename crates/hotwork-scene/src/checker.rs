@@ -44,10 +44,14 @@ impl<'a> Checker<'a> {
         Self { source, found: Vec::new(), failed: false }
     }
 
+    /// An error is always kept if it is the first.
+    fn has_room(&self, level: Level) -> bool {
+        self.found.len() < MAX_DIAGNOSTICS || level == Level::Error && !self.failed
+    }
+
     pub fn push(&mut self, diagnostic: Diagnostic) {
-        let first_error = diagnostic.level == Level::Error && !self.failed;
-        self.failed |= first_error;
-        if first_error || self.found.len() < MAX_DIAGNOSTICS {
+        if self.has_room(diagnostic.level) {
+            self.failed |= diagnostic.level == Level::Error;
             self.found.push(diagnostic);
         }
     }
@@ -57,18 +61,27 @@ impl<'a> Checker<'a> {
         *self = Self::new(self.source);
     }
 
-    fn place(&self, origin: &Origin) -> Place {
-        match origin {
+    fn note(&mut self, level: Level, at: &Spot, message: String, mend: String) {
+        // Finding a place costs the length of its line, and one line may hold the whole file.
+        if !self.has_room(level) {
+            return;
+        }
+        let place = match &at.origin {
             Origin::File(bytes) => self.source.place(bytes.clone()),
             Origin::Flag(flag) => Place::whole(format!("--set {}", printable(flag))),
             Origin::Bare => Place::whole(self.source.name()),
-        }
+        };
+        self.push(Diagnostic {
+            level,
+            place,
+            key: Some(at.key.clone()),
+            message,
+            mend: Some(mend),
+        });
     }
 
     pub fn error(&mut self, at: &Spot, message: impl Into<String>, mend: impl Into<String>) {
-        self.push(
-            Diagnostic::error(self.place(&at.origin), message).with_key(&at.key).with_mend(mend),
-        );
+        self.note(Level::Error, at, message.into(), mend.into());
     }
 
     /// Notes an error and gives `None`, so that a reader can end with it.
@@ -83,9 +96,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn warn(&mut self, at: &Spot, message: impl Into<String>, mend: impl Into<String>) {
-        self.push(
-            Diagnostic::warning(self.place(&at.origin), message).with_key(&at.key).with_mend(mend),
-        );
+        self.note(Level::Warning, at, message.into(), mend.into());
     }
 
     /// The value, or `None` with the file's error noted at the key that names the file.
@@ -101,6 +112,18 @@ impl<'a> Checker<'a> {
             format!("{at}: {cause}")
         };
         self.fail(at, message, mend)
+    }
+
+    /// Notes an error that has its own place in the file that a key names.
+    pub fn inside_file(&mut self, at: &Spot, error: Diagnostic) {
+        if matches!(at.origin, Origin::Bare) {
+            return self.push(error);
+        }
+        self.error(
+            at,
+            format!("{at}: in {}, {}", error.place, error.message),
+            error.mend.unwrap_or_default(),
+        );
     }
 
     /// Everything found: that of the command line first, then by line.

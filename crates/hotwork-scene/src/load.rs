@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hotwork_core::{Diagnostic, Diagnostics, FileError, Place, Source, read_text};
+use hotwork_core::{Diagnostic, Diagnostics, FileError, Source, read_text};
 use hotwork_vdb::Sequence;
 
 use crate::checker::{Checker, Spot};
@@ -26,7 +26,7 @@ pub struct Loaded {
 ///
 /// The error lists everything that is wrong, and the warnings too.
 pub fn load(path: &Path, overrides: &[String]) -> Result<Loaded, Diagnostics> {
-    let text = read_text(path, MAX_SCENE_BYTES).map_err(|error| unusable(path, error))?;
+    let text = read_text(path, MAX_SCENE_BYTES).map_err(Diagnostic::from)?;
     let source = Source::new(path.display().to_string(), text);
     let mut checker = Checker::new(&source);
     let model = document::parse(&source, &mut checker).and_then(|mut root| {
@@ -51,11 +51,11 @@ pub struct Bare {
 /// The scene that holds only this mesh, URDF machine, volume or sequence of volumes.
 pub fn load_bare(path: &Path, options: &Bare) -> Result<Loaded, Diagnostics> {
     if !Sequence::is_pattern(path) {
-        FileError::check(path).map_err(|error| unusable(path, error))?;
+        FileError::check(path).map_err(Diagnostic::from)?;
     }
-    let not_unicode =
-        || unusable(path, FileError::new(path, "has a name that is not Unicode", "rename it"));
-    let file = path.to_str().ok_or_else(not_unicode)?;
+    let unusable = |cause: &str, mend: &str| Diagnostic::from(FileError::new(path, cause, mend));
+    let file =
+        path.to_str().ok_or_else(|| unusable("has a name that is not Unicode", "rename it"))?;
     let (kind, noun) = match path {
         _ if hotwork_mesh::is_mesh_path(path) => ("mesh", "a mesh"),
         _ if hotwork_machine::is_urdf_path(path) => ("machine", "a machine"),
@@ -67,12 +67,8 @@ pub fn load_bare(path: &Path, options: &Bare) -> Result<Loaded, Diagnostics> {
     ];
     if let Some((flag, ..)) = misplaced.iter().find(|(_, owner, given)| *given && *owner != kind) {
         return Err(unusable(
-            path,
-            FileError::new(
-                path,
-                format!("is {noun}, which takes no `{flag}`"),
-                "leave that option out",
-            ),
+            &format!("is {noun}, which takes no `{flag}`"),
+            "leave that option out",
         )
         .into());
     }
@@ -86,7 +82,7 @@ pub fn load_bare(path: &Path, options: &Bare) -> Result<Loaded, Diagnostics> {
     let mut keys = vec![entry("file", Value::Text(file.to_owned()))];
     keys.extend(options.grid.clone().map(|grid| entry("grid", Value::Text(grid))));
     keys.extend(
-        options.unit_m.map(|unit_m| entry("scale", Value::Number(unit_m, unit_m.to_string()))),
+        options.unit_m.map(|unit_m| entry("unit", Value::Number(unit_m, unit_m.to_string()))),
     );
     let root = item(Value::Table(vec![entry(kind, Value::List(vec![item(Value::Table(keys))]))]));
 
@@ -94,11 +90,6 @@ pub fn load_bare(path: &Path, options: &Bare) -> Result<Loaded, Diagnostics> {
     let mut checker = Checker::new(&source);
     let model = check(&root, path, Path::new(""), &mut checker);
     conclude(model, checker.finish())
-}
-
-fn unusable(path: &Path, error: FileError) -> Diagnostic {
-    Diagnostic::error(Place::whole(path.display().to_string()), format!("the file {}", error.cause))
-        .with_mend(error.mend)
 }
 
 /// `folder` is where the scene's own paths start from.

@@ -1,12 +1,8 @@
 //! The quenchants that a scene can name.
 
-use hotwork_billet::{Medium, Surroundings};
-use hotwork_core::Kelvin;
+use crate::format::OneOf;
 
-use crate::checker::Checker;
-use crate::format::{Field, OneOf};
-
-/// One of [`Surroundings::named`], and what a scene needs to know of it besides.
+/// One of [`hotwork_billet::Surroundings::named`], and what a scene needs to know of it besides.
 pub(crate) struct Quenchant {
     pub word: &'static str,
     /// There is none for a gas or for plates.
@@ -15,7 +11,7 @@ pub(crate) struct Quenchant {
 
 pub(crate) struct Liquid {
     /// From where it freezes or turns to wax, to where it boils, burns or breaks down.
-    range_c: [f64; 2],
+    pub range_c: [f64; 2],
     /// The colour of a tank of it, as linear RGB.
     pub color: [f32; 3],
 }
@@ -52,40 +48,5 @@ impl Quenchant {
         OneOf(
             Self::all().0.into_iter().filter(|(_, quenchant)| quenchant.liquid.is_some()).collect(),
         )
-    }
-
-    /// This quenchant as the scene sets it. What is left out is as usual, and air is the shop's.
-    pub fn surroundings(
-        &self,
-        temperature: &Field<Kelvin>,
-        agitation: &Field<f64>,
-        ambient: Kelvin,
-        checker: &mut Checker,
-    ) -> Surroundings {
-        let word = self.word;
-        let mut bath = Surroundings::named(word).expect("every quenchant is a named medium");
-        let usual = if bath.medium == Medium::Air { ambient } else { bath.temperature };
-        (bath.temperature, bath.agitation) = (temperature.or(usual), agitation.or(bath.agitation));
-        if agitation.get().is_some() && !bath.can_be_agitated() {
-            checker.error(
-                &agitation.at,
-                format!("{} is given, but {word} cannot be stirred", agitation.at),
-                "take it out",
-            );
-        }
-        // The slack admits an end of the range that was written in Fahrenheit.
-        if let Some(Liquid { range_c: [least_c, most_c], .. }) = self.liquid
-            && !(least_c - 1e-6..=most_c + 1e-6).contains(&bath.temperature.to_celsius())
-        {
-            let message = format!(
-                "{} is {}, but a bath of {word} must be from {least_c} to {most_c} °C",
-                temperature.at, bath.temperature
-            );
-            let mend = format!(
-                "it is the temperature of the {word}, not of the steel; leave it out for {usual}"
-            );
-            checker.error(&temperature.at, message, mend);
-        }
-        bath
     }
 }

@@ -3,3 +3,4 @@
 mod diagnostic;
 mod file;
 mod quantity;
+mod table;

@@ -13,7 +13,7 @@ use std::path::Path;
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use hotwork_core::xml::{self, Node, XmlError, child, children};
-use hotwork_core::{Diagnostic, Diagnostics, FileError, Place, Source, printable, read_text};
+use hotwork_core::{Diagnostic, Diagnostics, Source, printable, read_text};
 
 use crate::Machine;
 
@@ -35,12 +35,8 @@ pub fn is_urdf_path(path: &Path) -> bool {
 /// `package://NAME/...` is looked for under `package_root`, and then in each folder from the file's
 /// own upwards.
 pub fn load_urdf(path: &Path, package_root: Option<&Path>) -> Result<Machine, Diagnostics> {
-    let name = path.display().to_string();
-    let unreadable = |error: FileError| {
-        Diagnostic::error(Place::whole(&name), format!("the file {}", error.cause))
-            .with_mend(error.mend)
-    };
-    let source = Source::new(&name, read_text(path, MAX_FILE_BYTES).map_err(unreadable)?);
+    let text = read_text(path, MAX_FILE_BYTES).map_err(Diagnostic::from)?;
+    let source = Source::new(path.display().to_string(), text);
     let not_xml = |error: XmlError| {
         Diagnostic::error(
             source.place(error.offset..error.offset),

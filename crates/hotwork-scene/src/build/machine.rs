@@ -1,7 +1,7 @@
 //! Machines, and the names of their links and joints.
 
 use glam::DVec3;
-use hotwork_core::{Diagnostic, Dimension, FileError, did_you_mean, printable};
+use hotwork_core::{Dimension, FileError, did_you_mean, printable};
 use hotwork_machine::{Machine, Motion, load_urdf};
 use hotwork_mesh::Bounds;
 use hotwork_record::{JointInfo, MachineInfo, Material, Part};
@@ -86,18 +86,7 @@ impl Builder<'_, '_> {
             Ok(machine) => return Some(machine),
             Err(errors) => errors,
         };
-        for error in errors.0 {
-            if matches!(keys.file.at.origin, Origin::Bare) {
-                self.checker.push(error);
-            } else {
-                let Diagnostic { place, message, mend, .. } = error;
-                self.checker.file_error::<()>(
-                    &keys.file.at,
-                    &format!("in {place}, {message}"),
-                    mend.unwrap_or_default(),
-                );
-            }
-        }
+        errors.0.into_iter().for_each(|error| self.checker.inside_file(&keys.file.at, error));
         None
     }
 

@@ -4,6 +4,7 @@
 //! A builder gives `None` only when an error has been noted, here or earlier. It goes on as far as it
 //! can first, so that every error is found, and it says nothing of what merely follows from one.
 
+mod bath;
 mod billet;
 mod machine;
 mod mesh;

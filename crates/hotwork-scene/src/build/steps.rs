@@ -7,6 +7,7 @@ use hotwork_machine::PEAK_OVER_MEAN_SPEED;
 use hotwork_record::Tick;
 
 use super::Builder;
+use super::bath::BathKeys;
 use super::billet::Billets;
 use super::machine::Machines;
 use crate::checker::Spot;
@@ -304,13 +305,12 @@ impl Planner<'_, '_, '_> {
 
     fn quench(&mut self, keys: &QuenchKeys) -> Option<Plan> {
         let billet = self.billets.find(&keys.billet, self.builder.checker);
-        let quenchant = keys.r#in.value?;
-        let surroundings = quenchant.surroundings(
-            &keys.at,
-            &keys.agitation,
-            self.builder.ambient,
-            self.builder.checker,
-        );
+        let surroundings = self.builder.bath(&BathKeys {
+            quenchant: &keys.r#in,
+            temperature: &keys.at,
+            agitation: &keys.agitation,
+            curve: &keys.curve,
+        })?;
         let (billet, length) = (billet?, keys.r#for.value?);
         let (verb, purpose) =
             if surroundings != Surroundings::new(Medium::Air, surroundings.temperature) {
@@ -321,7 +321,7 @@ impl Planner<'_, '_, '_> {
         let description = format!(
             "{verb} {} in {} at {} for {}",
             self.billets.get(billet)?.name,
-            quenchant.word,
+            keys.r#in.value?.word,
             surroundings.temperature,
             words::time(length)
         );

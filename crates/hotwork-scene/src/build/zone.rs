@@ -6,6 +6,7 @@ use hotwork_mesh::Bounds;
 use hotwork_record::{Heat, Part};
 
 use super::Builder;
+use super::bath::BathKeys;
 use super::machine::Machines;
 use crate::checker::Spot;
 use crate::format::Field;
@@ -53,16 +54,14 @@ impl Builder<'_, '_> {
                 (Zone { bounds, bath }, pieces)
             }
             ZoneKeys::Tank(keys) => {
-                let quenchant = keys.medium.value?;
-                let bath = Bath {
-                    purpose: Purpose::Quench,
-                    surroundings: quenchant.surroundings(
-                        &keys.temperature,
-                        &keys.agitation,
-                        self.ambient,
-                        self.checker,
-                    ),
-                };
+                let surroundings = self.bath(&BathKeys {
+                    quenchant: &keys.medium,
+                    temperature: &keys.temperature,
+                    agitation: &keys.agitation,
+                    curve: &keys.curve,
+                })?;
+                let (quenchant, bath) =
+                    (keys.medium.value?, Bath { purpose: Purpose::Quench, surroundings });
                 let (bounds, color) =
                     (bounds(&keys.position, &keys.size)?, quenchant.liquid.as_ref()?.color);
                 let pieces = keys

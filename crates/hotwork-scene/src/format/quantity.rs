@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::Format;
 use super::scalar::{as_three, three, three_schema};
 use crate::checker::{Checker, Spot};
-use crate::document::{Item, Value};
+use crate::document::{Item, Origin, Value};
 
 /// A quantity in SI units, from the least to the most. The ends are written as a user would.
 pub(crate) struct Quantity(pub Dimension, pub &'static str, pub &'static str);
@@ -160,8 +160,10 @@ impl Format for LengthUnit {
     type Value = f64;
 
     fn read(&self, item: &Item, at: &Spot, checker: &mut Checker) -> Option<f64> {
-        let Value::Text(text) = &item.value else {
-            return self.refuse(item, at, checker);
+        let text = match (&item.value, &item.origin) {
+            (Value::Text(text), _) => text,
+            (Value::Number(unit_m, _), Origin::Bare) => return Some(*unit_m),
+            _ => return self.refuse(item, at, checker),
         };
         parse_unit(text, Dimension::Length).map_or_else(
             |error| checker.fail(at, format!("{at}: {}", error.message), error.mend),

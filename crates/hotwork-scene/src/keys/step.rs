@@ -30,7 +30,7 @@ keys! {
         machine: String = optional(Text),
         /// The billet that is gripped. It may be left out where there is only one.
         billet: String = optional(Text),
-        /// The link that holds it. By default `tcp`, `flange` or `tool0`, or else the end of the chain.
+        /// The link that holds it. By default `tcp`, `flange`, `tool0` or `ee_link`, or else the end of the chain.
         link: String = optional(Text),
     }
 
@@ -78,6 +78,8 @@ keys! {
         at: Kelvin = optional(SHOP_TEMPERATURE),
         /// How hard it is stirred, from 0, still, to 1, violently. By default 0, or 0.5 for blown air.
         agitation: f64 = optional(Number::FRACTION),
+        /// A CSV file of surface temperature and heat transfer coefficient, in place of the built-in curve.
+        curve: String = optional(Text),
         /// How long.
         r#for: Tick = required(ANY_TIME),
     }

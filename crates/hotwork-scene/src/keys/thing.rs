@@ -254,6 +254,8 @@ keys! {
         temperature: Kelvin = optional(SHOP_TEMPERATURE),
         /// How hard it is stirred, from 0, still, to 1, violently. By default it is still.
         agitation: f64 = optional(Number::FRACTION),
+        /// A CSV file of surface temperature and heat transfer coefficient, in place of the built-in curve.
+        curve: String = optional(Text),
         /// Whether it is drawn. By default it is.
         visible: bool = optional(Flag),
         /// Whether it is drawn on legs that reach z = 0. By default it is.

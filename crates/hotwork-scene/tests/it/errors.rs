@@ -108,6 +108,11 @@ file = "lost.urdf" #! gone.stl` does not exist | check the path
 [[machine]]
 file = "hoist.urdf"
 package_root = "nowhere" #! not a folder | packages
+[[zone]]
+kind = "tank"
+medium = "oil"
+size = [1, 1, 1]
+curve = "lost.urdf" #! lacks the headings | (W/m2K)
 "#,
     );
 }

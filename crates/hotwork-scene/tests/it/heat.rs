@@ -112,6 +112,18 @@ fn clay_and_agitation_change_a_quench_as_smiths_expect() {
 }
 
 #[test]
+fn a_measured_curve_cools_a_small_pin_by_the_lumped_law() {
+    let shop = Shop::new();
+    shop.write("bath.csv", "T (C);h (W/m2K)\n20;50,0\n900;50,0\n");
+    let quench = r#"do = "quench"; in = "water"; curve = "bath.csv"; for = "75 s""#;
+    let recording = shop.run(&format!("{PIN}temperature = \"60 C\"\n{}", steps(&[quench])));
+    // tau = rho c V / (h A), with V / A = 2 mm. Steel's c at 45 °C is 460 J/(kg K) within 4 %, which is 0.3 K here.
+    let exact = 20.0 + 40.0 * (-75.0 * 50.0 / (7850.0 * 460.0 * 0.002_f64)).exp();
+    let mean = result(&recording, "pin").temperature_k.mean - 273.15;
+    assert!((mean - exact).abs() < 0.5, "{mean} and {exact}");
+}
+
+#[test]
 fn a_heat_treaters_mistakes_are_findings() {
     let shop = Shop::new();
     let run = |start: &str, lines: &[&str]| {
