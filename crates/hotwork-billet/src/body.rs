@@ -5,7 +5,7 @@ use hotwork_mesh::TriMesh;
 use hotwork_steel::Steel;
 use hotwork_steel::thermal::DENSITY_KG_M3;
 
-use crate::grid::{Grid, Resolution};
+use crate::grid::{Grid, Lattice, Resolution};
 use crate::shape::check_size;
 use crate::surroundings::Skin;
 use crate::{BilletError, Patch, Shape, drawing};
@@ -65,12 +65,14 @@ pub struct Body {
 }
 
 impl Body {
+    /// Finds whatever [`Self::new`] would refuse, without dividing the shape.
+    pub fn check(shape: &Shape, options: &Options) -> Result<(), BilletError> {
+        lattice_for(shape, options).map(drop)
+    }
+
     /// Checks the shape and the number of cells, and only then divides it.
     pub fn new(shape: Shape, steel: Steel, options: Options) -> Result<Self, BilletError> {
-        shape.check()?;
-        options.check()?;
-        let resolution = Resolution { cell_m: options.cell_m, refinement: options.refinement };
-        let grid = Grid::new(&shape, resolution)?;
+        let grid = Grid::new(&shape, lattice_for(&shape, &options)?);
         let volume_m3: f64 = grid.volumes_m3.iter().sum();
         let area_m2: f64 = grid.patches.iter().map(|patch| patch.area_m2).sum();
         let [core_m, surface_point_m] = probes_m(&shape);
@@ -143,6 +145,12 @@ impl Body {
     pub fn surface(&self) -> &TriMesh {
         &self.surface
     }
+}
+
+fn lattice_for(shape: &Shape, options: &Options) -> Result<Lattice, BilletError> {
+    shape.check()?;
+    options.check()?;
+    Grid::lattice_for(shape, Resolution { cell_m: options.cell_m, refinement: options.refinement })
 }
 
 /// The core, and the point of the surface nearest to it.

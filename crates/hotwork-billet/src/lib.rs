@@ -25,6 +25,8 @@ mod exposure;
 mod grid;
 mod heat;
 mod readings;
+mod record;
+mod section;
 mod shape;
 mod state;
 mod surroundings;

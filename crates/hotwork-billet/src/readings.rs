@@ -140,6 +140,11 @@ impl State {
         Phases::from_array(sums.map(|sum| sum / body.volume_m3()))
     }
 
+    /// The share of austenite in the cell that has least of it.
+    pub fn least_austenite(&self) -> f64 {
+        self.points.iter().map(Point::austenite).fold(1.0, f64::min)
+    }
+
     /// Hardness, phases and grain over the whole body.
     pub fn summary(&self, body: &Body) -> Summary {
         let hv = spread(body, self.points.iter().map(|point| point.hv(body.steel())));

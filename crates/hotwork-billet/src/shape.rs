@@ -70,6 +70,19 @@ impl Shape {
             }
     }
 
+    /// How far a ray from a point in the steel goes along a unit vector before it first leaves.
+    pub(crate) fn reach_m(&self, from_m: DVec3, direction: DVec3) -> f64 {
+        const STEPS: usize = 256;
+        let [low, high] = self.bounds_m();
+        let step_m = (high - low).dot(direction.abs()) / STEPS as f64;
+        let inside = |distance_m: f64| self.contains(from_m + distance_m * direction);
+        let steps = (1..=STEPS).take_while(|&i| inside(i as f64 * step_m)).count();
+        (1..24).fold(steps as f64 * step_m, |reached_m, halvings| {
+            let further_m = reached_m + step_m / f64::from(1 << halvings);
+            if inside(further_m) { further_m } else { reached_m }
+        })
+    }
+
     pub(crate) fn check(&self) -> Result<(), BilletError> {
         let sizes = match *self {
             Self::Bar { length_m, width_m, thickness_m } => {
@@ -86,6 +99,22 @@ impl Shape {
             ],
         };
         sizes.into_iter().try_for_each(|(name, size_m)| check_size(name, size_m))
+    }
+}
+
+impl std::fmt::Display for Shape {
+    /// The shape in words, such as "25 mm round, 300 mm long".
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mm = |metres: f64| (metres * 1e5).round() / 100.0;
+        let [low, high] = self.bounds_m();
+        let [x, y, z] = (high - low).to_array().map(mm);
+        match *self {
+            Self::Bar { .. } => write!(f, "{y} × {z} mm bar, {x} mm long"),
+            Self::Cylinder { .. } => write!(f, "{x} mm round, {z} mm long"),
+            Self::Tube { bore_m, .. } => {
+                write!(f, "{x} mm tube with a {} mm bore, {z} mm long", mm(bore_m))
+            }
+        }
     }
 }
 

@@ -16,7 +16,7 @@ const FIRST_STEP_S: f64 = 0.05;
 /// A step this short is accepted whatever its error, so that every interval ends.
 const SHORTEST_STEP_S: f64 = 1e-6;
 
-/// The history of the material point in one cell, and its heat.
+/// The heat in one cell.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Heat {
     /// What is conserved. The temperature follows from it and the phases.
@@ -35,6 +35,7 @@ pub struct State {
     pub(crate) heat: Vec<Heat>,
     /// The temperature of each patch.
     pub(crate) surface_k: Vec<f64>,
+    pub(crate) first_enthalpy_j: f64,
     pub(crate) heat_lost_j: f64,
     /// The mean loss over the last step.
     pub(crate) loss_w: f64,
@@ -42,6 +43,8 @@ pub struct State {
     pub(crate) last_step_s: Option<f64>,
     /// The fastest change of any cell over the last step.
     pub(crate) fastest_k_s: f64,
+    /// The coldest cell and the hottest.
+    pub(crate) range_k: (f64, f64),
     pub(crate) scratch: Scratch,
     next_step_s: f64,
     /// Time that has been asked for under `exposure`, and not yet solved.
@@ -64,10 +67,12 @@ impl State {
             points: vec![point; body.cell_count()],
             heat: vec![heat; body.cell_count()],
             surface_k: vec![temperature.0; body.patches().len()],
+            first_enthalpy_j: heat.enthalpy_j_m3 * body.volume_m3(),
             heat_lost_j: 0.0,
             loss_w: 0.0,
             last_step_s: None,
             fastest_k_s: 0.0,
+            range_k: (temperature.0, temperature.0),
             scratch: Scratch::default(),
             next_step_s: FIRST_STEP_S,
             owed_s: 0.0,

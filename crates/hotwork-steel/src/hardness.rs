@@ -2,7 +2,7 @@
 //!
 //! `log_rate` is the base-10 logarithm of the cooling rate at 700 °C in K/h.
 
-use crate::Composition;
+use crate::{Coefficients, Composition};
 
 /// Retained austenite.
 pub(crate) const AUSTENITE_HV: f64 = 250.0;
@@ -55,7 +55,7 @@ pub(crate) fn martensite_hv(dissolved_carbon: f64) -> f64 {
 }
 
 /// Bainite (Maynier et al. 1978), with silicon held to the 1 % that they covered.
-pub(crate) fn bainite_hv(x: &Composition, carbon: f64, log_rate: f64) -> f64 {
+pub(crate) fn bainite_hv(x: &Composition, fit: &Coefficients, carbon: f64, log_rate: f64) -> f64 {
     let si = x.si.min(1.0);
     let slope =
         89.0 + 53.0 * carbon - 55.0 * si - 22.0 * x.mn - 10.0 * x.ni - 20.0 * x.cr - 33.0 * x.mo;
@@ -67,12 +67,14 @@ pub(crate) fn bainite_hv(x: &Composition, carbon: f64, log_rate: f64) -> f64 {
         + 144.0 * x.cr
         + 191.0 * x.mo
         + slope * log_rate
+        + fit.bainite_hv[0]
+        + fit.bainite_hv[1] * carbon
 }
 
 /// Ferrite with pearlite (Maynier et al. 1978), and a fitted term for the finer pearlite of quick
 /// cooling. Carbon beyond 0.8 % lies in coarse carbide, which adds little. Silicon and vanadium
 /// are held to 1 and 0.1 % where they multiply the rate, as the formula runs away beyond.
-pub(crate) fn ferrite_pearlite_hv(x: &Composition, log_rate: f64) -> f64 {
+pub(crate) fn ferrite_pearlite_hv(x: &Composition, fit: &Coefficients, log_rate: f64) -> f64 {
     let c = x.c.min(0.8);
     let slope = 10.0 - 19.0 * x.si.min(1.0) + 4.0 * x.ni + 8.0 * x.cr + 130.0 * x.v.min(0.1);
     42.0 + 223.0 * c
@@ -82,5 +84,6 @@ pub(crate) fn ferrite_pearlite_hv(x: &Composition, log_rate: f64) -> f64 {
         + 7.0 * x.cr
         + 19.0 * x.mo
         + slope * log_rate
-        + 81.0 * c * (log_rate - 3.0).max(0.0)
+        + fit.pearlite_hv[0]
+        + fit.pearlite_hv[1] * c * (log_rate - 3.0).max(0.0)
 }

@@ -28,7 +28,19 @@ pub enum Product {
 impl Product {
     /// All three, in the order in which cooling meets them.
     pub const ALL: [Self; 3] = [Self::Ferrite, Self::Pearlite, Self::Bainite];
+
+    /// Its name, with a capital.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ferrite => "Ferrite",
+            Self::Pearlite => "Pearlite",
+            Self::Bainite => "Bainite",
+        }
+    }
 }
+
+/// The mean error of an end-quench curve, in HRC, for a grade that was left out of the fit.
+pub const UNCERTAINTY_HRC: f64 = 4.5;
 
 /// Q / R: 27,500 cal/mol over 1.987 cal/(mol K).
 pub(crate) const ACTIVATION_K: f64 = 27_500.0 / 1.987;
@@ -42,26 +54,35 @@ pub struct Coefficients {
     /// For each [`Product`], the terms of ln K: a constant, then the factors of C, Mn, Si, Ni, Cr
     /// and Mo (of its root, for pearlite).
     pub ln_k: [[f64; 7]; 3],
-    /// Added to the hardness of bainite.
-    pub bainite_offset_hv: f64,
-    /// Added to the hardness of ferrite and pearlite.
-    pub ferrite_pearlite_offset_hv: f64,
+    /// Added to Maynier's hardness of bainite: a constant, and a factor of carbon.
+    pub bainite_hv: [f64; 2],
+    /// Added to his hardness of ferrite with pearlite: a constant, and a factor of carbon for each
+    /// decade of cooling faster than 1000 K/h, which makes the pearlite finer.
+    pub pearlite_hv: [f64; 2],
 }
 
 impl Coefficients {
-    /// As Li et al. published them.
+    /// As Li et al. and Maynier et al. published them.
     pub const PUBLISHED: Self = Self {
         ln_k: [
             [1.00, 6.31, 1.78, 0.31, 1.12, 2.70, 4.06],
             [-4.25, 4.12, 4.36, 0.44, 1.71, 3.33, 5.19],
             [-10.23, 10.18, 0.85, 0.0, 0.55, 0.90, 0.36],
         ],
-        bainite_offset_hv: 0.0,
-        ferrite_pearlite_offset_hv: 0.0,
+        bainite_hv: [0.0; 2],
+        pearlite_hv: [0.0; 2],
     };
 
-    /// The set that hotwork uses.
-    pub const FITTED: Self = Self::PUBLISHED;
+    /// The set that hotwork uses, as the `calibrate` example prints it.
+    pub const FITTED: Self = Self {
+        ln_k: [
+            [-1.670, 4.350, 1.730, 0.572, 0.005, 3.931, 6.863],
+            [-3.828, 4.760, 2.557, 1.322, 1.690, 3.549, 5.697],
+            [-9.773, 5.314, 0.853, 0.671, 0.225, 0.819, 3.813],
+        ],
+        bainite_hv: [5.242, -7.436],
+        pearlite_hv: [14.073, 70.247],
+    };
 
     /// ln K of each product, less its carbon term.
     pub(crate) fn carbon_free_ln_k(&self, x: &Composition) -> [f64; 3] {

@@ -5,10 +5,13 @@
 
 mod catalogue;
 mod composition;
+pub mod cooling;
 mod critical;
+pub mod diagram;
 mod error;
 mod grade;
 mod hardness;
+pub mod jominy;
 mod kinetics;
 mod phases;
 mod point;
@@ -21,7 +24,7 @@ pub use composition::Composition;
 pub use error::SteelError;
 pub use grade::Grade;
 pub use hardness::{hrc_from_hv, hv_from_hrc, nominal_hrc};
-pub use kinetics::{Coefficients, Product};
+pub use kinetics::{Coefficients, Product, UNCERTAINTY_HRC};
 pub use phases::Phases;
 pub use point::Point;
 pub use steel::Steel;

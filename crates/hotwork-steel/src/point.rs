@@ -320,11 +320,10 @@ impl Point {
     /// The Vickers hardness that these phases have at room temperature, mixed by volume.
     pub fn hv(&self, steel: &Steel) -> f64 {
         let (x, fit) = (steel.composition(), &steel.coefficients);
-        let soft_hv =
-            |log_rate| hardness::ferrite_pearlite_hv(x, log_rate) + fit.ferrite_pearlite_offset_hv;
+        let soft_hv = |log_rate| hardness::ferrite_pearlite_hv(x, fit, log_rate);
         let martensite = hardness::martensite_hv(self.carbon) + steel.grade().martensite_offset_hv;
         let pearlite = soft_hv(self.log_rate).min(martensite);
-        let bainite = hardness::bainite_hv(x, self.carbon, self.log_rate) + fit.bainite_offset_hv;
+        let bainite = hardness::bainite_hv(x, fit, self.carbon, self.log_rate);
         let bainite = bainite.max(soft_hv(self.log_rate.min(3.0))).min(martensite);
 
         let hard = self.martensite + self.austenite();

@@ -3,19 +3,17 @@
 use glam::DVec3;
 
 use super::spacing::check_cell_count;
-use super::{Cell, Frame, Grid, Lattice, Patch, Resolution};
+use super::{Cell, Frame, Lattice, Patch, Resolution};
 use crate::BilletError;
 
-pub(super) fn grid(size_m: DVec3, resolution: Resolution) -> Result<Grid, BilletError> {
+pub(super) fn lattice(size_m: DVec3, resolution: Resolution) -> Result<Lattice, BilletError> {
     let spacings = size_m.to_array().map(|size| resolution.across(size, size_m.min_element()));
     check_cell_count(spacings.iter().map(|s| s.count()).product(), resolution)?;
     let edges = std::array::from_fn(|a| spacings[a].edges(-0.5 * size_m[a], 0.5 * size_m[a]));
-    Ok(Grid::assemble(Lattice::new(Frame::Straight, edges), |lattice, site| {
-        Some(cell(lattice, site))
-    }))
+    Ok(Lattice::new(Frame::Straight, edges))
 }
 
-fn cell(lattice: &Lattice, site: [usize; 3]) -> Cell {
+pub(super) fn cell(lattice: &Lattice, site: [usize; 3]) -> Cell {
     let widths = lattice.widths(site);
     let volume_m3 = widths.element_product();
     let mut surface = Vec::new();

@@ -80,14 +80,26 @@ pub(crate) struct Grid {
 impl Grid {
     const EMPTY: u32 = u32::MAX;
 
-    pub fn new(shape: &Shape, resolution: Resolution) -> Result<Self, BilletError> {
+    /// The lattice that suits a shape, if it is not too large. This takes little time or memory.
+    pub fn lattice_for(shape: &Shape, resolution: Resolution) -> Result<Lattice, BilletError> {
         match *shape {
-            Shape::Bar { .. } => bar::grid(shape.bounds_m()[1] * 2.0, resolution),
+            Shape::Bar { .. } => bar::lattice(shape.bounds_m()[1] * 2.0, resolution),
             Shape::Cylinder { diameter_m, length_m } => {
-                round::grid([0.0, 0.5 * diameter_m], length_m, resolution)
+                round::lattice([0.0, 0.5 * diameter_m], length_m, resolution)
             }
             Shape::Tube { diameter_m, bore_m, length_m } => {
-                round::grid([0.5 * bore_m, 0.5 * diameter_m], length_m, resolution)
+                round::lattice([0.5 * bore_m, 0.5 * diameter_m], length_m, resolution)
+            }
+        }
+    }
+
+    pub fn new(shape: &Shape, lattice: Lattice) -> Self {
+        match shape {
+            Shape::Bar { .. } => {
+                Self::assemble(lattice, |lattice, site| Some(bar::cell(lattice, site)))
+            }
+            Shape::Cylinder { .. } | Shape::Tube { .. } => {
+                Self::assemble(lattice, |lattice, site| Some(round::cell(lattice, site)))
             }
         }
     }

@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 use glam::DVec3;
 
 use super::spacing::{check_cell_count, edges_of};
-use super::{Cell, Frame, Grid, Lattice, Patch, Resolution};
+use super::{Cell, Frame, Lattice, Patch, Resolution};
 use crate::BilletError;
 
 /// Enough for a round that lies half in a tank, since the wet share of each patch is counted.
@@ -16,15 +16,18 @@ const SECTORS: f64 = 12.0;
 /// More sectors would only make slivers at the axis.
 const MOST_SECTORS: f64 = 64.0;
 
-pub(super) fn grid(
+pub(super) fn lattice(
     [inner_m, outer_m]: [f64; 2],
     length_m: f64,
     resolution: Resolution,
-) -> Result<Grid, BilletError> {
+) -> Result<Lattice, BilletError> {
     let solid = inner_m == 0.0;
     let across_m = if solid { 2.0 * outer_m } else { outer_m - inner_m };
     let thinnest_m = across_m.min(length_m);
-    let radial = resolution.across(across_m, thinnest_m);
+    // Rings are cheap, and the depth to which a round hardens is what its user most wants to know.
+    let finer = if resolution.cell_m.is_none() { 1.5 } else { 1.0 };
+    let radial = Resolution { refinement: finer * resolution.refinement, ..resolution }
+        .across(across_m, thinnest_m);
     let axial = resolution.across(length_m, thinnest_m);
     let sectors = match resolution.cell_m {
         Some(cell_m) => (TAU * outer_m / cell_m).max(SECTORS),
@@ -41,10 +44,10 @@ pub(super) fn grid(
         edges_of(&vec![1.0; sectors as usize], 0.0, TAU),
         axial.edges(-0.5 * length_m, 0.5 * length_m),
     ];
-    Ok(Grid::assemble(Lattice::new(Frame::Polar, edges), |lattice, site| Some(cell(lattice, site))))
+    Ok(Lattice::new(Frame::Polar, edges))
 }
 
-fn cell(lattice: &Lattice, site: [usize; 3]) -> Cell {
+pub(super) fn cell(lattice: &Lattice, site: [usize; 3]) -> Cell {
     let [width_m, angle, height_m] = lattice.widths(site).to_array();
     let middle = lattice.middle(site);
     let (inner_m, outer_m) = (lattice.edges[0][site[0]], lattice.edges[0][site[0] + 1]);

@@ -36,9 +36,9 @@ impl Resolution {
         // be anywhere: so it grades more steeply, but to a smaller share of its length.
         let long = ((size_m / thinnest_m).ln() / 10_f64.ln()).clamp(0.0, 1.0);
         let first_m = skin_m * (1.0 + long);
-        let growth = 1.22 + 0.38 * long;
+        let growth = 1.18 + 0.42 * long;
         let thick = (thinnest_m / 0.1).min(1.0);
-        let shares = (10.0 + 6.0 * thick).max(24.0 * long * (size_m / 0.2).clamp(0.5, 1.0));
+        let shares = (12.0 + 4.0 * thick).max(24.0 * long * (size_m / 0.2).clamp(0.5, 1.0));
         let widest_m = size_m / shares;
 
         let (mut widths, mut sum_m) = (Vec::new(), 0.0);

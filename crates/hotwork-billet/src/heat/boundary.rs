@@ -1,7 +1,8 @@
 //! The heat that leaves through each patch.
 //!
 //! A boiling curve depends on the temperature of the surface, not of the cell behind it. So each
-//! patch finds the temperature at which conduction through half its cell meets the loss outside.
+//! patch finds the temperature at which conduction through half its cell, and through any
+//! coat, meets the loss outside.
 
 use hotwork_core::Kelvin;
 use hotwork_steel::thermal::capacity_j_m3_k;
@@ -46,7 +47,8 @@ pub(super) fn linearise(
     (body.grid.contacts.par_iter().enumerate().with_min_len(BATCH))
         .map(|(patch, contact)| {
             let trial = &trials[contact.cell as usize];
-            let inner_w_m2_k = f64::from(trial.conductivity_w_m_k) / contact.depth_m;
+            let steel_m2_k_w = contact.depth_m / f64::from(trial.conductivity_w_m_k);
+            let inner_w_m2_k = 1.0 / (steel_m2_k_w + exposure.coat_m2_k_w(patch));
             let flux_at = |surface_k| exposure.flux_w_m2(patch, surface_k, body.skin);
 
             // Newton's method inside a bracket. Starting from the last surface temperature keeps a
@@ -79,7 +81,7 @@ pub(super) fn linearise(
             Loss {
                 power_w: inner_w_k * (trial.kelvin - surface_k),
                 slope_w_k: inner_w_k * outer_w_m2_k / (inner_w_m2_k + outer_w_m2_k),
-                resistance_k_w: 1.0 / inner_w_k,
+                resistance_k_w: steel_m2_k_w / body.grid.patches[patch].area_m2,
             }
         })
         .collect_into_vec(losses);
@@ -94,7 +96,12 @@ pub(crate) fn time_to_feel_s(
 ) -> f64 {
     let rates = body.grid.contacts.iter().enumerate().map(|(patch, contact)| {
         let (cell, surface_k) = (contact.cell as usize, state.surface_k[patch]);
-        let flux = |exposure: &Exposure| exposure.flux_w_m2(patch, surface_k, body.skin);
+        let flux = |exposure: &Exposure| {
+            // A coat is in series with the loss, at about the coefficient that bare steel would have.
+            let bare = exposure.flux_w_m2(patch, surface_k, body.skin);
+            let excess_k = (surface_k - exposure.range_k().0).abs().max(1.0);
+            bare / (1.0 + exposure.coat_m2_k_w(patch) * bare.abs() / excess_k)
+        };
         let change_w_m2 = (flux(new) - old.map_or(0.0, flux)).abs();
         let capacity = capacity_j_m3_k(&state.points[cell].phases(), Kelvin(surface_k));
         change_w_m2 / (2.0 * contact.depth_m * capacity)

@@ -90,7 +90,9 @@ impl System {
         for iteration in 0..MOST_ITERATIONS {
             let energy = self.descend_and_precondition(neighbours, length);
             // One iteration is always worth taking: slow changes lie wholly below the tolerance.
-            let close = iteration > 0 && energy <= tolerance_k * tolerance_k * own_w_k;
+            let close = iteration > 0
+                && energy <= tolerance_k * tolerance_k * own_w_k
+                && self.is_close_everywhere(tolerance_k);
             if energy.is_nan() {
                 return self.solution.fill(f32::NAN);
             }
@@ -113,6 +115,14 @@ impl System {
         }));
         let shift_k = ((gain_w - taken_w) / own_w_k) as f32;
         self.solution.iter_mut().for_each(|x| *x += shift_k);
+    }
+
+    /// Small cells hardly count in a weighted mean, so look at each preconditioned residual too.
+    fn is_close_everywhere(&self, tolerance_k: f64) -> bool {
+        let most_k = 5.0 * tolerance_k as f32;
+        self.work
+            .par_chunks(BLOCK)
+            .all(|block| block.iter().fold(true, |close, k| close & (k.abs() <= most_k)))
     }
 
     /// Moves `length` along the direction, preconditions the new residual into `work`, and returns

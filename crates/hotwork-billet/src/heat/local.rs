@@ -24,9 +24,22 @@ pub(super) struct Trial {
 
 impl Trial {
     #[inline]
-    pub fn new(steel: &Steel, before: &Point, heat: &Heat, step_s: f64) -> Self {
-        // The bounds only keep a step that will be refused from going wild.
-        let end = Kelvin((heat.kelvin + heat.rate_k_s * step_s).clamp(1.0, 4000.0));
+    pub fn new(
+        steel: &Steel,
+        before: &Point,
+        heat: &Heat,
+        step_s: f64,
+        range_k: (f64, f64),
+    ) -> Self {
+        let end_k = heat.kelvin + heat.rate_k_s * step_s;
+        // Unlike `clamp`, this lets NaN through to be reported.
+        let end = Kelvin(if end_k < range_k.0 {
+            range_k.0
+        } else if end_k > range_k.1 {
+            range_k.1
+        } else {
+            end_k
+        });
         let mut point = *before;
         point.advance(steel, Kelvin(heat.kelvin), end, step_s);
         let phases = point.phases();

@@ -78,7 +78,7 @@ pub(crate) fn step(
     let scale = body.options.step_refinement.powi(-2);
     let mut scratch = std::mem::take(&mut state.scratch);
 
-    extrapolate(body, state, step_s, &mut scratch.trials);
+    extrapolate(body, state, exposure, step_s, &mut scratch.trials);
     boundary::linearise(body, state, exposure, &scratch.trials, &mut scratch.losses);
     let imbalance_w = assemble(body, state, formula, &mut scratch);
     scratch.system.solve(&body.grid.neighbours, imbalance_w, 0.02 * scale * TOLERANCE_K.0);
@@ -91,9 +91,20 @@ pub(crate) fn step(
     outcome
 }
 
-fn extrapolate(body: &Body, state: &State, step_s: f64, trials: &mut Vec<Trial>) {
+fn extrapolate(
+    body: &Body,
+    state: &State,
+    exposure: &Exposure,
+    step_s: f64,
+    trials: &mut Vec<Trial>,
+) {
+    // Conduction makes no new extremes. A trial beyond them would set off a transformation that cannot
+    // be undone, and long steps would then swing about it. Only below Ae1 can latent heat do more.
+    let (coldest_k, hottest_k) = exposure.range_k();
+    let range_k =
+        (coldest_k.min(state.range_k.0), hottest_k.max(state.range_k.1).max(body.steel().ae1().0));
     (state.points.par_iter().zip(&state.heat).with_min_len(BATCH))
-        .map(|(point, heat)| Trial::new(body.steel(), point, heat, step_s))
+        .map(|(point, heat)| Trial::new(body.steel(), point, heat, step_s, range_k))
         .collect_into_vec(trials);
 }
 
@@ -153,14 +164,16 @@ fn error_of(body: &Body, scratch: &Scratch) -> Result<f64, Diverged> {
 
 fn commit(body: &Body, state: &mut State, formula: Formula, scratch: &Scratch) {
     let corrections = scratch.system.solution();
-    state.fastest_k_s = (state.points.par_iter_mut().zip(&mut state.heat))
+    let widest = |a: [f64; 3], b: [f64; 3]| std::array::from_fn(|i| a[i].max(b[i]));
+    let [fastest_k_s, coldness_k, hottest_k] = (state.points.par_iter_mut().zip(&mut state.heat))
         .zip(scratch.trials.par_iter().zip(corrections))
         .with_min_len(BATCH)
         .map(|((point, heat), (trial, &correction_k))| {
             trial.commit(body.steel(), point, heat, f64::from(correction_k), formula.step_s);
-            heat.rate_k_s.abs()
+            [heat.rate_k_s.abs(), -heat.kelvin, heat.kelvin]
         })
-        .reduce(|| 0.0, f64::max);
+        .reduce(|| [f64::MIN; 3], widest);
+    (state.fastest_k_s, state.range_k) = (fastest_k_s, (-coldness_k, hottest_k));
 
     let mut power_w = 0.0;
     for (patch, (loss, contact)) in scratch.losses.iter().zip(&body.grid.contacts).enumerate() {

@@ -1,0 +1,105 @@
+//! `report.json`. Scripts read its keys, so none may change its name or meaning.
+
+use hotwork_core::Kelvin;
+use hotwork_record::{BilletResult, Ending, Spread};
+use hotwork_steel::{Phases, hrc_from_hv};
+use serde_json::{Map, Value, json};
+
+use crate::run::{Billet, Run};
+use crate::verdict::{self, Verdict};
+use crate::{Extras, Units};
+
+/// Rises only if a key has to change its meaning.
+const FORMAT: u32 = 1;
+
+pub(crate) fn document(run: &Run, extras: &Extras<'_>) -> Value {
+    let steps = run.steps.iter().map(|step| {
+        json!({
+            "do": step.action,
+            "name": step.name,
+            "description": step.description,
+            "start_s": step.start.seconds(),
+            "end_s": step.end.seconds(),
+        })
+    });
+    let findings = run.findings.iter().map(|(tick, finding)| {
+        // Whatever else a finding records goes out under its own key.
+        let mut entry = json!(finding);
+        entry["time_s"] = json!(tick.seconds());
+        entry
+    });
+    let billets: Map<_, _> =
+        run.billets.iter().map(|billet| (billet.info.name.clone(), billet_entry(billet))).collect();
+    let machines = run.machines.iter().map(|machine| {
+        let joints = machine.info.joints.iter().zip(&machine.joints).map(|(joint, curve)| {
+            let travel = curve
+                .range()
+                .map(|[min, max]| json!({ "min": min, "max": max, "end": curve.at(run.end_s) }));
+            let key = if joint.prismatic { "position_m" } else { "position_rad" };
+            (joint.name.clone(), json!({ key: travel }))
+        });
+        (machine.info.name.clone(), json!({ "joints": joints.collect::<Map<_, _>>() }))
+    });
+    json!({
+        "format": FORMAT,
+        "hotwork_version": run.cell.hotwork_version,
+        "title": run.cell.title,
+        "scene": run.cell.scene_name,
+        "overrides": run.cell.overrides,
+        "complete": run.ending == Ending::Complete,
+        "verdict": Verdict::of(run, Units::Metric).to_text().lines().collect::<Vec<_>>(),
+        "duration_s": run.end_s,
+        "cycle_time_s": run.cycle_time_s(),
+        "steps": steps.collect::<Vec<_>>(),
+        "billets": billets,
+        "machines": machines.collect::<Map<_, _>>(),
+        "findings": findings.collect::<Vec<_>>(),
+        "left_out": extras.left_out,
+    })
+}
+
+fn spread<T: Into<Value>>(spread: Spread, convert: impl Fn(f64) -> T) -> Value {
+    let [min, mean, max]: [Value; 3] =
+        [spread.min, spread.mean, spread.max].map(|x| convert(x).into());
+    json!({ "min": min, "mean": mean, "max": max })
+}
+
+/// A key that needs the billet's result is null if the recording has none.
+fn billet_entry(billet: &Billet) -> Value {
+    let of = |read: fn(&BilletResult) -> Value| billet.result.as_ref().map_or(Value::Null, read);
+    let celsius = |kelvin: f64| Kelvin(kelvin).to_celsius();
+    let info = &billet.info;
+    let probes = info.probes.iter().zip(&billet.temperatures).map(|(name, curve)| {
+        let (peak, end) =
+            (curve.range().map(|range| range[1]), curve.0.last().map(|point| point[1]));
+        (name.clone(), json!({ "peak_c": peak.map(celsius), "end_c": end.map(celsius) }))
+    });
+    json!({
+        "steel": info.steel,
+        "composition_percent": info.composition.iter().map(|(symbol, amount)| (symbol.clone(), json!(amount))).collect::<Map<_, _>>(),
+        "mass_kg": info.mass_kg,
+        "volume_mm3": of(|result| json!(result.volume_m3 * 1e9)),
+        "size_mm": of(|result| json!(result.size_m.map(|side| side * 1e3))),
+        "hv": of(|result| spread(result.hv, |hv| hv)),
+        "hrc": of(|result| spread(result.hv, hrc_from_hv)),
+        "phases": of(|result| json!(Phases::from_array(result.phases))),
+        "core": of(|result| json!(result.core_and_surface_hv.map(|hv| hardness(hv[0])))),
+        "surface": of(|result| json!(result.core_and_surface_hv.map(|hv| hardness(hv[1])))),
+        "uncertainty_hrc": of(|result| json!(result.uncertainty_hrc)),
+        "temperature_c": of(|result| spread(result.temperature_k, |kelvin| Kelvin(kelvin).to_celsius())),
+        "grain_number": of(|result| json!(result.grain_number)),
+        "decarburised_depth_mm": of(|result| json!(result.decarburised_depth_m * 1e3)),
+        "heat_lost_j": of(|result| json!(result.heat_lost_j)),
+        "enthalpy_drop_j": of(|result| json!(result.enthalpy_drop_j)),
+        "ae1_c": celsius(info.ae1_k),
+        "ae3_c": celsius(info.ae3_k),
+        "ms_c": celsius(info.ms_k),
+        "core_800_to_500_s": billet.core_t85_s(),
+        "probes": probes.collect::<Map<_, _>>(),
+        "advice": verdict::advice(billet, Units::Metric),
+    })
+}
+
+fn hardness(hv: f64) -> Value {
+    json!({ "hv": hv, "hrc": hrc_from_hv(hv) })
+}

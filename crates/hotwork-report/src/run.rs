@@ -1,0 +1,133 @@
+//! The parts of a recording that a report uses, read once.
+
+use std::ops::RangeInclusive;
+
+use hotwork_core::Kelvin;
+use hotwork_record::{
+    BilletInfo, BilletResult, Cell, Ending, Finding, MachineInfo, RecordError, Recording, Severity,
+    StepRecord, Tick, Timeline, channels,
+};
+
+use crate::curve::Curve;
+
+#[derive(Debug)]
+pub(crate) struct Run {
+    pub cell: Cell,
+    pub end_s: f64,
+    pub ending: Ending,
+    pub steps: Vec<StepRecord>,
+    pub findings: Vec<(Tick, Finding)>,
+    pub billets: Vec<Billet>,
+    pub machines: Vec<Machine>,
+    pub timeline: Timeline,
+}
+
+#[derive(Debug)]
+pub(crate) struct Billet {
+    pub info: BilletInfo,
+    /// Kelvin at each probe: the core, the surface, then the scene's own.
+    pub temperatures: Vec<Curve>,
+    /// The mean of each phase, in the order of [`hotwork_steel::Phases::KEYS`].
+    pub phases: Vec<Curve>,
+    pub result: Option<BilletResult>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Machine {
+    pub info: MachineInfo,
+    pub joints: Vec<Curve>,
+}
+
+impl Run {
+    pub fn read(recording: &Recording) -> Result<Self, RecordError> {
+        let cell = recording.cell().clone();
+        let billet = |info: &BilletInfo| {
+            let temperatures = recording.samples(&channels::temperatures(&info.name))?;
+            Ok(Billet {
+                temperatures: Curve::columns(&temperatures, info.probes.len()),
+                phases: Curve::columns(&recording.samples(&channels::phases(&info.name))?, 4),
+                result: recording.last(&channels::billet_result(&info.name))?,
+                info: info.clone(),
+            })
+        };
+        let machine = |info: &MachineInfo| {
+            let samples = recording.samples(&channels::joints(&info.name))?;
+            Ok(Machine { joints: Curve::columns(&samples, info.joints.len()), info: info.clone() })
+        };
+        Ok(Self {
+            end_s: recording.end().seconds(),
+            ending: recording.ending(),
+            steps: recording
+                .samples(&channels::steps())?
+                .into_iter()
+                .map(|(_, step)| step)
+                .collect(),
+            findings: recording.samples(&channels::findings())?,
+            billets: cell.billets.iter().map(billet).collect::<Result<_, RecordError>>()?,
+            machines: cell.machines.iter().map(machine).collect::<Result<_, RecordError>>()?,
+            timeline: Timeline::of(recording)?,
+            cell,
+        })
+    }
+
+    /// From the start of the first step to the end of the last.
+    pub fn cycle_time_s(&self) -> f64 {
+        let ends = self.steps.first().zip(self.steps.last());
+        ends.map_or(0.0, |(first, last)| (last.end - first.start).seconds())
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|(_, finding)| finding.severity == severity).count()
+    }
+}
+
+/// A fall of less than this is no quench.
+const QUENCH_FALL_K: f64 = 100.0;
+
+impl Billet {
+    pub fn core(&self) -> Option<&Curve> {
+        self.temperatures.first()
+    }
+
+    /// The seconds in which the core last fell from 800 to 500 °C. Steelmakers compare quenches by it.
+    pub fn core_t85_s(&self) -> Option<f64> {
+        let core = self.core()?;
+        let from_s = core.falls_through(Kelvin::from_celsius(800.0).0).next_back()?;
+        let to_s =
+            core.falls_through(Kelvin::from_celsius(500.0).0).find(|&seconds| seconds > from_s)?;
+        Some(to_s - from_s)
+    }
+
+    /// The time around the fastest fall of the core: from where it sets in until nearly all of it is over.
+    pub fn quench_span_s(&self) -> Option<RangeInclusive<f64>> {
+        let core = self.core()?;
+        let fall = |[a, b]: &[[f64; 2]; 2]| (a[1] - b[1]) / (b[0] - a[0]);
+        let steepest = core.pieces().max_by(|a, b| fall(a).total_cmp(&fall(b)))?;
+        let (peak_s, peak_k_s) = (steepest[0][0], fall(&steepest));
+        // The surface feels a bath first. Latent heat may stall either, but only below Ae1.
+        let set_in_s = |curve: &Curve| {
+            let mut earlier = curve.pieces().rev().filter(|piece| piece[1][0] <= peak_s);
+            let hot_k = self.info.ae1_k.min(curve.range().map_or(0.0, |range| range[1]) - 20.0);
+            earlier
+                .find(|piece| fall(piece) < 0.12 * peak_k_s && piece[1][1] > hot_k)
+                .map_or(0.0, |piece| piece[1][0])
+        };
+        let start_s = self.temperatures.iter().take(2).map(set_in_s).fold(peak_s, f64::min);
+
+        let start_k = core.at(start_s)?;
+        let mut coldest_k = start_k;
+        let later = core.0.iter().filter(|point| point[0] >= peak_s);
+        let not_reheated = later.take_while(|point| {
+            coldest_k = coldest_k.min(point[1]);
+            point[1] < coldest_k + 60.0
+        });
+        let lowest = not_reheated.min_by(|a, b| a[1].total_cmp(&b[1]))?;
+        if start_k - lowest[1] < QUENCH_FALL_K {
+            return None;
+        }
+        let end_s = core
+            .falls_through(lowest[1] + 0.08 * (start_k - lowest[1]))
+            .find(|&seconds| seconds > peak_s)?;
+        Some(start_s..=end_s)
+    }
+}

@@ -1,0 +1,109 @@
+//! The curves as CSV files.
+
+use std::collections::BTreeSet;
+
+use hotwork_core::Kelvin;
+use hotwork_record::Cell;
+use hotwork_steel::{Phases, hrc_from_hv};
+
+use crate::curve::Curve;
+use crate::run::{Billet, Run};
+
+/// The most of a user's name that goes into a file's.
+const LONGEST_STEM: usize = 48;
+
+/// The names of a run's CSV files, which are known before it starts.
+///
+/// Whatever the scene calls things, these are plain names on any file system, and differ even if
+/// case is ignored.
+pub fn csv_names(cell: &Cell) -> Vec<String> {
+    let billets = cell
+        .billets
+        .iter()
+        .map(|billet| (&billet.name, &["temperatures", "phases", "hardness"][..]));
+    let machines = cell.machines.iter().map(|machine| (&machine.name, &["joints"][..]));
+    let (mut names, mut taken) = (Vec::new(), BTreeSet::new());
+    for (name, kinds) in billets.chain(machines) {
+        let plain = name
+            .chars()
+            .take(LONGEST_STEM)
+            .map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' });
+        let plain = plain.collect::<String>().trim_matches(['_', '-']).to_owned();
+        let plain = if plain.is_empty() { "part".to_owned() } else { plain };
+        let mut stem = plain.clone();
+        for number in 2.. {
+            if taken.insert(stem.to_ascii_lowercase()) {
+                break;
+            }
+            stem = format!("{plain}-{number}");
+        }
+        names.extend(kinds.iter().map(|kind| format!("{stem}_{kind}.csv")));
+    }
+    names
+}
+
+pub(crate) fn files(run: &Run) -> Vec<(String, Vec<u8>)> {
+    let mut tables = Vec::new();
+    for billet in &run.billets {
+        let probes = billet.info.probes.iter().map(|probe| format!("{probe}_c"));
+        tables.push(curves(probes, &billet.temperatures, |kelvin| {
+            format!("{:.2}", Kelvin(kelvin).to_celsius())
+        }));
+        tables.push(curves(Phases::KEYS.map(String::from), &billet.phases, |share| {
+            format!("{share:.5}")
+        }));
+        tables.push(profiles(billet));
+    }
+    for machine in &run.machines {
+        let joints = machine.info.joints.iter();
+        let joints = joints
+            .map(|joint| format!("{}_{}", joint.name, if joint.prismatic { "m" } else { "rad" }));
+        tables.push(curves(joints, &machine.joints, |position| position.to_string()));
+    }
+    csv_names(&run.cell).into_iter().zip(tables).collect()
+}
+
+fn curves(
+    names: impl IntoIterator<Item = String>,
+    curves: &[Curve],
+    cell: impl Fn(f64) -> String,
+) -> Vec<u8> {
+    let header = std::iter::once("time_s".to_owned()).chain(names.into_iter().map(inert));
+    let rows = curves.first().into_iter().flat_map(|first| &first.0).map(|&[seconds, _]| {
+        let values = curves.iter().map(|curve| curve.at(seconds).map(&cell).unwrap_or_default());
+        std::iter::once(seconds.to_string()).chain(values).collect()
+    });
+    write(header.collect(), rows)
+}
+
+fn profiles(billet: &Billet) -> Vec<u8> {
+    let rows = billet.result.iter().flat_map(|result| &result.profiles).flat_map(|profile| {
+        profile.points.iter().map(|&[position_m, hv]| {
+            let hrc = hrc_from_hv(hv).map(|hrc| format!("{hrc:.1}")).unwrap_or_default();
+            vec![
+                inert(profile.axis.clone()),
+                format!("{:.3}", position_m * 1e3),
+                format!("{hv:.1}"),
+                hrc,
+            ]
+        })
+    });
+    write(["axis", "position_mm", "hv", "hrc"].map(String::from).to_vec(), rows)
+}
+
+/// Keeps a spreadsheet from taking a user's text for a formula.
+fn inert(text: String) -> String {
+    let live =
+        text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
+    if live { format!("'{text}") } else { text }
+}
+
+fn write(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in std::iter::once(header).chain(rows) {
+        writer
+            .write_record(&row)
+            .expect("rows are as long as the header, and memory does not fail");
+    }
+    writer.into_inner().expect("memory does not fail")
+}
