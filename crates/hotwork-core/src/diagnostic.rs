@@ -111,7 +111,7 @@ pub struct Diagnostic {
     pub level: Level,
     /// Where it points.
     #[serde(flatten)]
-    pub place: Place,
+    pub place: Box<Place>,
     /// The dotted key that it is about, for programs. The message names it too.
     pub key: Option<String>,
     /// The cause.
@@ -123,7 +123,13 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// An error with no key and no mend yet.
     pub fn error(place: Place, message: impl Into<String>) -> Self {
-        Self { level: Level::Error, place, key: None, message: message.into(), mend: None }
+        Self {
+            level: Level::Error,
+            place: Box::new(place),
+            key: None,
+            message: message.into(),
+            mend: None,
+        }
     }
 
     /// A warning with no key and no mend yet.

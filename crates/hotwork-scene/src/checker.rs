@@ -73,10 +73,7 @@ impl<'a> Checker<'a> {
         };
         self.push(Diagnostic {
             level,
-            place,
-            key: Some(at.key.clone()),
-            message,
-            mend: Some(mend),
+            ..Diagnostic::error(place, message).with_key(&at.key).with_mend(mend)
         });
     }
 

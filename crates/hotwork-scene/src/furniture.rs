@@ -150,19 +150,26 @@ pub(crate) fn furnace(zone: Bounds, opening: DVec3, legs: bool) -> Vec<Piece> {
         zone.centre(),
     );
     let half = (world_from_own.matrix3.transpose() * zone.size()).abs() / 2.0;
-    let wall_m = (0.55 * half.x.min(half.y)).min(0.4);
-    let (outer, bar_m) = (half + wall_m, 0.45 * wall_m);
+    let wall_m = (0.7 * half.x.min(half.y)).min(0.4);
+    let (outer, bar_m) = (half + wall_m, 0.36 * wall_m);
 
     // The bricks stand a little back from the lining, so that the two never lie in one plane.
     let gap_m = wall_m / 100.0;
     let mut bricks = TriMesh::default();
-    add_ring(&mut bricks, half + gap_m, 0.5 * wall_m, [-half.z - gap_m, half.z], gap_m);
+    add_ring(
+        &mut bricks,
+        half + gap_m,
+        0.3 * wall_m,
+        [-half.z - gap_m, half.z - wall_m / 20.0],
+        gap_m,
+    );
+    add_brick_course(&mut bricks, half + gap_m, 0.68 * wall_m);
 
     let mut shell = TriMesh::default();
     add_ring(
         &mut shell,
-        half + 0.45 * wall_m,
-        0.55 * wall_m,
+        half + 0.25 * wall_m,
+        0.75 * wall_m,
         [-half.z - wall_m / 2.0, half.z - wall_m / 10.0],
         wall_m / 20.0,
     );
@@ -194,17 +201,40 @@ pub(crate) fn furnace(zone: Bounds, opening: DVec3, legs: bool) -> Vec<Piece> {
     if upright {
         add_door_and_flue(half, wall_m, [&mut shell, &mut frame, &mut fittings]);
     }
-    // A burner on each side, with its supply pipe.
+    let mut cabinet = TriMesh::default();
+    let bay =
+        |index: f64| -outer.z + bar_m / 2.0 + (outer.z + half.z - bar_m) * (index + 0.5) / hoops;
+    // On each side a burner with its supply pipe, and in the front bay a control box.
     for side in [-1.0, 1.0] {
-        let z = -outer.z + (outer.z + half.z) * (hoops - 0.5) / hoops - bar_m / 4.0;
-        let at = |out: f64, z: f64| [side * (outer.x + out * wall_m), 0.0, z];
-        add_rod(&mut frame, at(-0.1, z), at(0.12, z), 0.55 * wall_m);
-        add_rod(&mut fittings, at(0.0, z), at(0.7, z), 0.3 * wall_m);
-        add_rod(&mut fittings, at(0.45, z), at(0.45, -outer.z), 0.11 * wall_m);
+        let at = |out: f64, y: f64, z: f64| [side * (outer.x + out * wall_m), y, z];
+        let (burner, controls) = (bay(0.0), bay(hoops - 1.0));
+        add_rod(&mut frame, at(-0.1, 0.0, burner), at(0.1, 0.0, burner), 0.5 * wall_m);
+        add_rod(&mut fittings, at(0.0, 0.0, burner), at(0.7, 0.0, burner), 0.28 * wall_m);
+        let supply = |out: f64| at(out, 0.6 * wall_m - outer.y, burner);
+        add_rod(&mut fittings, at(0.45, 0.0, burner), supply(0.45), 0.1 * wall_m);
+        add_rod(&mut fittings, supply(0.6), supply(-0.1), 0.12 * wall_m);
+        let reach_m = wall_m.min(0.6 * half.z);
+        add_box(
+            &mut cabinet,
+            at(-0.1, -0.6 * reach_m, controls - 0.6 * reach_m),
+            at(0.35, 0.8 * reach_m, controls + 0.6 * reach_m),
+            wall_m / 20.0,
+        );
+        add_box(
+            &mut frame,
+            at(0.3, 0.15 * reach_m, controls - 0.4 * reach_m),
+            at(0.37, 0.6 * reach_m, controls + 0.4 * reach_m),
+            wall_m / 50.0,
+        );
+        for knob in [-0.3, 0.0, 0.3] {
+            let [y, z] = [-0.25 * reach_m, controls + knob * reach_m];
+            add_rod(&mut frame, at(0.3, y, z), at(0.43, y, z), 0.08 * reach_m);
+        }
     }
 
-    let [bricks, shell, mut frame, fittings, lining] =
-        [bricks, shell, frame, fittings, lining(half)].map(|mesh| mesh.transformed(world_from_own));
+    let [bricks, shell, mut frame, fittings, cabinet, lining] =
+        [bricks, shell, frame, fittings, cabinet, lining(half)]
+            .map(|mesh| mesh.transformed(world_from_own));
     if legs {
         let body = Bounds { min: -outer, max: outer.with_z(half.z) }.transformed(world_from_own);
         add_legs(&mut frame, body, 1.2 * bar_m);
@@ -213,9 +243,32 @@ pub(crate) fn furnace(zone: Bounds, opening: DVec3, legs: bool) -> Vec<Piece> {
         piece(shell, [0.045, 0.11, 0.17], 0.42, 0.0),
         piece(frame, [0.035, 0.037, 0.04], 0.5, 0.3),
         piece(fittings, [0.55, 0.55, 0.56], 0.35, 1.0),
+        piece(cabinet, [0.55, 0.56, 0.52], 0.45, 0.0),
         piece(bricks, [0.50, 0.42, 0.32], 0.95, 0.0),
         Piece { hot: true, ..piece(lining, [0.30, 0.27, 0.22], 1.0, 0.0) },
     ]
+}
+
+/// Firebricks laid round the mouth of a chamber that is open towards +Z.
+fn add_brick_course(mesh: &mut TriMesh, half: DVec3, depth_m: f64) {
+    const MOST_IN_A_ROW: f64 = 16.0;
+    let joint_m = depth_m / 50.0;
+    for (along, across, reach_m) in
+        [(DVec3::X, DVec3::Y, half.x + depth_m), (DVec3::Y, DVec3::X, half.y)]
+    {
+        let count = (2.0 * reach_m / depth_m).round().clamp(1.0, MOST_IN_A_ROW);
+        let edge = |brick: usize| reach_m * (2.0 * brick as f64 / count - 1.0);
+        for (brick, side) in (0..count as usize).flat_map(|brick| [(brick, -1.0), (brick, 1.0)]) {
+            let inner_m = half.dot(across) + joint_m / 2.0;
+            let a = along * (edge(brick) + joint_m)
+                + across * side * inner_m
+                + DVec3::Z * (half.z - depth_m / 2.0);
+            let b = along * (edge(brick + 1) - joint_m)
+                + across * side * (inner_m + depth_m)
+                + DVec3::Z * half.z;
+            add_box(mesh, a, b, 2.0 * joint_m);
+        }
+    }
 }
 
 /// The five inner faces of a chamber that is open towards +Z.
@@ -229,9 +282,9 @@ fn lining(half: DVec3) -> TriMesh {
 
 /// A lifting door, raised between its rails, and a flue behind it.
 fn add_door_and_flue(half: DVec3, wall_m: f64, [shell, frame, fittings]: [&mut TriMesh; 3]) {
-    let (bar_m, front) = (0.45 * wall_m, half.z);
+    let (bar_m, front) = (0.36 * wall_m, half.z);
     let (side_m, sill, lintel) =
-        (half.x + 0.55 * wall_m, half.y + 0.45 * wall_m, 3.0 * half.y + 0.9 * wall_m);
+        (half.x + 0.72 * wall_m, half.y + 0.7 * wall_m, 3.0 * half.y + 1.2 * wall_m);
     add_box(
         shell,
         [-side_m, sill, front + bar_m / 20.0],

@@ -1,13 +1,13 @@
 //! The JSON Schema of a scene file, from the same declarations that read one.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value as Json, json};
 
 use crate::format::{Format, Table};
 use crate::keys::SceneKeys;
 
-fn scene_schema() -> Json {
-    Table::<SceneKeys>::OF_KEYS.schema()
-}
+static SCENE: LazyLock<Json> = LazyLock::new(|| Table::<SceneKeys>::OF_KEYS.schema());
 
 /// The JSON Schema that gives editors completion in scene files.
 pub fn json_schema() -> String {
@@ -16,7 +16,7 @@ pub fn json_schema() -> String {
         "title": "hotwork scene",
         "description": "A scene for hotwork. Positions and sizes in arrays are in metres; every other quantity is text with its unit.",
     });
-    for (key, value) in scene_schema().as_object().into_iter().flatten() {
+    for (key, value) in SCENE.as_object().into_iter().flatten() {
         schema[key] = value.clone();
     }
     format!("{schema:#}\n")
@@ -24,5 +24,12 @@ pub fn json_schema() -> String {
 
 /// Whether a top-level key is written `[[key]]`.
 pub(crate) fn is_list_of_tables(key: &str) -> bool {
-    scene_schema()["properties"][key]["type"] == "array"
+    SCENE["properties"][key]["type"] == "array"
+}
+
+/// Whether a key belongs above the first table. TOML gives one that stands lower to the table before it.
+pub(crate) fn is_top_level_value(key: &str) -> bool {
+    SCENE["properties"][key]["type"]
+        .as_str()
+        .is_some_and(|kind| kind != "array" && kind != "object")
 }

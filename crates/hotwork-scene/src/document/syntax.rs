@@ -33,6 +33,8 @@ pub(crate) fn parse(source: &Source, checker: &mut Checker) -> Option<Item> {
         drop(root);
         let line = Line::around(&text, span.start);
         let repeated = cause.starts_with("duplicate key");
+        // Text pasted from a web page brings these along, and they look like any other space.
+        let odd_space = line.text.contains(|c: char| c.is_whitespace() && !c.is_ascii());
         let (diagnostic, blank) = match line.assignment() {
             Some((key, value)) if repeated => {
                 let message = format!("`{}` is given twice", printable(key));
@@ -55,13 +57,12 @@ pub(crate) fn parse(source: &Source, checker: &mut Checker) -> Option<Item> {
                 (bad.with_mend(value_mend(&text[value.clone()])), Some((value, "0")))
             }
             _ => {
-                let mend = match repeated {
-                    true => {
-                        "a table that may come more than once has double brackets, as in `[[step]]`"
-                    }
-                    false => {
-                        "a line is `key = value`, `[table]` or `[[table]]`; look for a missing quote, comma or bracket"
-                    }
+                let mend = if repeated {
+                    "a table that may come more than once has double brackets, as in `[[step]]`"
+                } else if odd_space {
+                    "this line has a no-break space: type its spaces again"
+                } else {
+                    "a line is `key = value`, `[table]` or `[[table]]`; look for a missing quote, comma or bracket"
                 };
                 (
                     Diagnostic::error(

@@ -12,6 +12,7 @@ use serde_json::{Value as Json, json};
 use super::{Field, Format, OneOf};
 use crate::checker::{Checker, Spot};
 use crate::document::{Entry, Item, Value};
+use crate::schema::is_top_level_value;
 
 /// Most entries of any list.
 const MAX_ENTRIES: usize = 10_000;
@@ -148,10 +149,13 @@ impl<'a, 'c> TableReader<'a, 'c> {
             let near =
                 nearest(key, unused.iter().copied()).or_else(|| by_another_name(key, &unused));
             misspelt.extend(near);
-            let mend = near.map_or_else(
-                || did_you_mean(key, tag.into_iter().chain(names())),
-                |near| did_you_mean(near, [near]),
-            );
+            let mend = match near {
+                Some(near) => did_you_mean(near, [near]),
+                None if !at.key.is_empty() && is_top_level_value(key) => {
+                    "it is a top-level key: move it above the first `[table]` line".to_owned()
+                }
+                None => did_you_mean(key, tag.into_iter().chain(names())),
+            };
             checker.error(&spot, format!("{spot} is an unknown key"), mend);
         }
         T::read(&mut Self { entries, at, misspelt, checker })

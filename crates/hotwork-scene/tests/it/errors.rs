@@ -41,6 +41,7 @@ up = [0, 0, 0] #! points nowhere | [0.0, 0.0, 1.0]
 fov_y = "35 mm" #! is a length, but an angle is needed | deg
 exposure = nan #! `camera.exposure` is nan | a number from -30 to 30
 [film]
+title = "Cell" #! `film.title` is an unknown key | top-level
 size = [640] #! has 1 numbers | width and height
 fps = 24.5 #! must be a whole number | 1 to 120
 mode = "refrence" #! unknown | `reference`
@@ -213,6 +214,7 @@ fn a_scene_that_cannot_be_read_gives_only_the_reason() {
     let shop = Shop::new();
     assert_announced(&shop, "format = 2 #! reads scenes of format 1 | newer\nwarp_drive = true");
     assert_announced(&shop, "[[billet] #! not valid TOML | bracket\nsteel = \"4140\"");
+    assert_announced(&shop, "title\u{a0}= \"a\" #! not valid TOML | no-break space");
     let deep = format!("title = {}{}", "[".repeat(100_000), "]".repeat(100_000));
     let dotted = format!("{}a = 1", "a.".repeat(100_000));
     for text in [deep, dotted, "\0\0\0".to_owned()] {
