@@ -93,10 +93,14 @@ impl IndexBox {
     /// The origins of the aligned cubes of that side which the box touches, z fastest.
     pub(crate) fn cells(&self, side: i32) -> impl Iterator<Item = [i32; 3]> + use<> {
         let Self { min, max } = self.in_cells(side);
-        (min[0]..=max[0]).flat_map(move |x| {
-            (min[1]..=max[1])
-                .flat_map(move |y| (min[2]..=max[2]).map(move |z| [x * side, y * side, z * side]))
-        })
+        let first = (0..3).all(|i| min[i] <= max[i]).then_some(min);
+        let next = move |&[x, y, z]: &[i32; 3]| match (x < max[0], y < max[1], z < max[2]) {
+            (_, _, true) => Some([x, y, z + 1]),
+            (_, true, _) => Some([x, y + 1, min[2]]),
+            (true, ..) => Some([x + 1, min[1], min[2]]),
+            _ => None,
+        };
+        std::iter::successors(first, next).map(move |cell| cell.map(|c| c * side))
     }
 }
 

@@ -5,7 +5,7 @@
 use crate::{Error, ErrorKind, IndexBox, Result};
 
 /// The most grids in one file.
-pub const GRIDS: usize = 65_536;
+pub const GRIDS: usize = 65_535;
 
 /// The most bytes in the name of a grid, of a type or of an item of metadata.
 pub const NAME_BYTES: usize = 65_536;

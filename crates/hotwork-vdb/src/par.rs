@@ -1,14 +1,29 @@
 //! Work shared between threads where the `parallel` feature is on. Results keep the order of their inputs.
 
-#[cfg(feature = "parallel")]
-use rayon::prelude::*;
+use std::sync::{Mutex, PoisonError};
 
-/// Calls `work` on every job. The dynamic call keeps rayon from being compiled once per value type.
-fn run(jobs: &mut [&mut (dyn FnMut() + Send)]) {
+/// Calls `job` with every number under `count`, at least `grain` in a row on one thread.
+/// The dynamic call keeps rayon from being compiled once for each use and value type.
+fn run(count: usize, grain: usize, job: &(dyn Fn(usize) + Sync)) {
+    let run = |first: usize| (first * grain..count.min((first + 1) * grain)).for_each(job);
     #[cfg(feature = "parallel")]
-    jobs.par_iter_mut().for_each(|job| job());
+    rayon::iter::ParallelIterator::for_each(
+        rayon::iter::IntoParallelIterator::into_par_iter(0..count.div_ceil(grain)),
+        run,
+    );
     #[cfg(not(feature = "parallel"))]
-    jobs.iter_mut().for_each(|job| job());
+    (0..count.div_ceil(grain)).for_each(run);
+}
+
+fn collect<R: Send>(count: usize, grain: usize, work: &(dyn Fn(usize) -> R + Sync)) -> Vec<R> {
+    let results: Vec<_> = (0..count).map(|_| Mutex::new(None)).collect();
+    run(count, grain, &|n| {
+        *results[n].lock().unwrap_or_else(PoisonError::into_inner) = Some(work(n))
+    });
+    results
+        .into_iter()
+        .filter_map(|result| result.into_inner().unwrap_or_else(PoisonError::into_inner))
+        .collect()
 }
 
 /// Maps each run of `size` items to one result. The runs do not depend on the number of threads.
@@ -17,21 +32,12 @@ pub(crate) fn map_chunks<I: Sync, R: Send>(
     size: usize,
     work: impl Fn(&[I]) -> R + Sync,
 ) -> Vec<R> {
-    let work = &work;
-    let mut results: Vec<Option<R>> = items.chunks(size).map(|_| None).collect();
-    let mut jobs: Vec<_> = results
-        .iter_mut()
-        .zip(items.chunks(size))
-        .map(|(result, chunk)| move || *result = Some(work(chunk)))
-        .collect();
-    run(&mut jobs.iter_mut().map(|job| job as _).collect::<Vec<_>>());
-    results.into_iter().flatten().collect()
+    collect(items.len().div_ceil(size), 1, &|n| {
+        work(&items[n * size..items.len().min((n + 1) * size)])
+    })
 }
 
 /// Maps each item, where an item is about a leaf's worth of work.
 pub(crate) fn map<I: Sync, R: Send>(items: &[I], work: impl Fn(&I) -> R + Sync) -> Vec<R> {
-    map_chunks(items, 16, |chunk| chunk.iter().map(&work).collect::<Vec<_>>())
-        .into_iter()
-        .flatten()
-        .collect()
+    collect(items.len(), 16, &|n| work(&items[n]))
 }

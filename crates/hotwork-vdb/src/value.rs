@@ -312,17 +312,6 @@ pub(crate) fn put<T: Stored>(out: &mut Vec<u8>, value: T) {
     value.store(&mut out[start..]);
 }
 
-/// The value in another type: a vector becomes its length, and a scalar fills all three components.
-#[inline]
-pub(crate) fn convert<T: Value, U: Value>(value: T) -> U {
-    let [x, y, z] = value.to_components();
-    U::from_components(match (T::TYPE.components(), U::TYPE.components()) {
-        (3, 1) => [(x * x + y * y + z * z).sqrt(), 0.0, 0.0],
-        (1, 3) => [x; 3],
-        _ => [x, y, z],
-    })
-}
-
 /// Runs `$body` with `$T` naming the Rust type that holds a [`ValueType`].
 macro_rules! with_value_type {
     ($value_type:expr, $T:ident => $body:expr) => {{

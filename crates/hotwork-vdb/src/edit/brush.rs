@@ -110,6 +110,11 @@ impl<T: Value> Grid<T> {
         let own_box = transform
             .frustum()
             .map(|(frustum, _)| IndexBox::around([frustum.index_min, frustum.index_max]));
+        if own_box.is_none() && !points.is_empty() {
+            // The stroke holds at least a cube of this side, which refuses an absurd radius at once.
+            let voxels = radius.powi(3) / transform.voxel_size().into_iter().product::<f64>();
+            limits::check_edit((voxels * size_of::<T>() as f64) as u64)?;
+        }
         let (mut by_leaf, mut pairs) = (BTreeMap::<_, Vec<_>>::new(), 0);
         for (&a, &b) in points.iter().zip(points.iter().skip(usize::from(points.len() > 1))) {
             let around = |end: [f64; 3]| {

@@ -2,7 +2,8 @@
 
 use std::any::Any;
 
-use crate::value::{convert, with_value_type};
+use super::convert::convert;
+use crate::value::with_value_type;
 use crate::{Grid, GridClass, Half, IndexBox, Metadata, Stats, Transform, Value, ValueType};
 
 /// A grid of any value type, as a file yields it.
@@ -102,7 +103,7 @@ impl AnyGrid {
     ///
     /// Numbers round to the nearest, a vector becomes its length, and a scalar fills all three components.
     pub fn to_grid<T: Value>(&self) -> Grid<T> {
-        self.as_grid().cloned().unwrap_or_else(|| each_grid!(self, grid => grid.map(convert)))
+        self.as_grid().cloned().unwrap_or_else(|| convert(self))
     }
 
     /// The grid with another value type, converted as by [`to_grid`](Self::to_grid). A mask keeps only the states.

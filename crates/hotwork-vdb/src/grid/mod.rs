@@ -2,6 +2,7 @@
 
 mod access;
 mod any;
+mod convert;
 mod dense;
 pub(crate) mod leaf;
 mod stats;

@@ -242,36 +242,46 @@ impl<T: Value> Tree<T> {
     }
 
     /// The leaves, in file order.
-    pub fn leaves(&self) -> impl Iterator<Item = &Arc<Leaf<T>>> {
-        let slots = self.branches(LOWER_SIDE).into_iter().flat_map(Branch::slots);
-        slots.filter_map(|slot| if let Slot::Leaf(leaf) = slot { Some(leaf) } else { None })
+    pub fn leaves(&self) -> std::vec::IntoIter<&Arc<Leaf<T>>> {
+        let mut leaves = Vec::new();
+        for branch in self.branches(LOWER_SIDE) {
+            for slot in branch.slots() {
+                if let Slot::Leaf(leaf) = slot {
+                    leaves.push(leaf);
+                }
+            }
+        }
+        leaves.into_iter()
     }
 
-    /// Every tile but those of inactive background, the largest first.
-    pub fn tiles(&self) -> impl Iterator<Item = Tile<T>> {
-        let tile = |slot: &Slot<T>| match *slot {
-            Slot::Tile(value, active) if !slot.is(&self.outside) => Some((value, active)),
+    /// Every tile but those of inactive background, the largest first. They are found one node at a time.
+    pub fn tiles(&self) -> Box<dyn Iterator<Item = Tile<T>> + Send + '_> {
+        let tile = |origin: [i32; 3], side: i32, slot: &Slot<T>| match *slot {
+            Slot::Tile(value, active) if !slot.is(&self.outside) => {
+                Some(Tile { origin, side: side as u32, value, active })
+            }
             _ => None,
         };
-        let top = self
-            .root
-            .iter()
-            .filter_map(move |(&origin, slot)| Some((origin, UPPER_SIDE, tile(slot)?)));
-        let branches = self.branches(UPPER_SIDE).into_iter().chain(self.branches(LOWER_SIDE));
-        let below = branches
-            .filter(move |branch| branch.entries.iter().any(|slot| tile(slot).is_some()))
-            .flat_map(move |branch| {
-                let slots = branch.slots().enumerate();
-                slots.filter_map(move |(n, slot)| {
-                    tile(slot).map(|state| (branch.origin_of(n), child_side(branch.side), state))
-                })
-            });
-        top.chain(below).map(|(origin, side, (value, active))| Tile {
-            origin,
-            side: side as u32,
-            value,
-            active,
-        })
+        let top: Vec<_> =
+            self.root.iter().filter_map(|(&origin, slot)| tile(origin, UPPER_SIDE, slot)).collect();
+        let mut branches =
+            [self.branches(UPPER_SIDE), self.branches(LOWER_SIDE)].concat().into_iter();
+        let mut found = top.into_iter();
+        Box::new(std::iter::from_fn(move || {
+            while found.len() == 0 {
+                let branch = branches.next()?;
+                if branch.entries.iter().any(|slot| tile([0; 3], 0, slot).is_some()) {
+                    let in_slot = |n: usize| {
+                        tile(branch.origin_of(n), child_side(branch.side), branch.slot(n))
+                    };
+                    found = (0..branch.places.len())
+                        .filter_map(in_slot)
+                        .collect::<Vec<_>>()
+                        .into_iter();
+                }
+            }
+            found.next()
+        }))
     }
 
     /// The one value and state throughout a box, if only equal tiles touch it.
@@ -307,6 +317,6 @@ impl<T: Value> Tree<T> {
         size_of::<Self>()
             + self.root.len() * size_of::<([i32; 3], Slot<T>)>()
             + branches.map(Branch::memory_bytes).sum::<usize>()
-            + self.leaves().count() * size_of::<Leaf<T>>()
+            + self.leaves().len() * size_of::<Leaf<T>>()
     }
 }

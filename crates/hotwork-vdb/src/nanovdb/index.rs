@@ -2,9 +2,9 @@
 
 use super::layout::{LAYOUTS, LISTING_BYTES, Layout, at, flag, foreign_name};
 use super::unpack::Window;
-use super::{CLASSES, CODECS, MAGIC_FILE, MAGIC_GRID, MAGIC_OLD, Version};
+use super::{BLOSC_FRAME_BYTES, CLASSES, CODECS, MAGIC_FILE, MAGIC_GRID, MAGIC_OLD, Version};
 use crate::file::{Listing, Place};
-use crate::input::{Source, u32_at, u64_at};
+use crate::input::{Input, Source, u32_at, u64_at};
 use crate::metadata::{CLASS, NAME};
 use crate::value::Stored;
 use crate::{Compression, Error, Format, GridInfo, Metadata, Result, Transform, limits};
@@ -49,7 +49,9 @@ fn unsupported(version: Version) -> Error {
 
 pub(crate) fn list(source: &Source<'_>) -> Result<Listing> {
     let mut input = source.at(0);
-    input.need(16, "the header")?;
+    // Only a file of no grids has just its 16 bytes of header.
+    let no_grids = input.remaining() == 16 && input.peek(16)?[12..14] == [0, 0];
+    input.need(if no_grids { 16 } else { 20 }, "the header")?;
     let start = input.peek(20)?;
     // `NanoVDB0` opens both files and bare grids, which have their versions in different places.
     let looks_like_file =
@@ -111,41 +113,49 @@ fn list_segments(source: &Source<'_>, listing: &mut Listing) -> Result<()> {
         let mut grids = Vec::new();
         for _ in 0..count {
             let item = input.take(LISTING_BYTES, "the list of grids")?;
-            let (grid_bytes, file_bytes, name_bytes) =
-                (u64_at(item, 0), u64_at(item, 8), u32_at(item, 136) as usize);
+            let (grid_bytes, name_bytes) = (u64_at(item, 0), u32_at(item, 136) as usize);
             if name_bytes > limits::NAME_BYTES + 1 {
                 return Err(
                     input.corrupt(format_args!("the name of a grid claims {name_bytes} bytes"))
                 );
             }
-            grids.push((
-                text(input.take(name_bytes, "the name of a grid")?),
-                grid_bytes,
-                file_bytes,
-            ));
+            grids.push((text(input.take(name_bytes, "the name of a grid")?), grid_bytes));
         }
-        for (name, grid_bytes, file_bytes) in grids {
-            let entry = Entry { start: input.position(), file_bytes, grid_bytes, compression };
-            // No codec here packs more than 1032 bytes into one.
-            let room = if compression == Compression::None {
-                file_bytes
-            } else {
-                file_bytes.saturating_mul(1032)
-            };
-            if grid_bytes > room {
-                return Err(input
-                    .corrupt(format_args!(
-                        "it claims {grid_bytes} bytes, which {file_bytes} cannot hold"
-                    ))
-                    .in_grid(&name));
-            }
-            input
-                .skip(file_bytes, "the grid")
-                .and_then(|()| add(source, listing, entry, Some(&name)))
+        for (name, grid_bytes) in grids {
+            let entry = skip_block(&mut input, grid_bytes, compression);
+            entry
+                .and_then(|entry| add(source, listing, entry, Some(&name)))
                 .map_err(|error| error.in_grid(&name))?;
         }
     }
     Ok(())
+}
+
+/// Moves past one grid's block. Its size in the file's list is not used, because Warp gives 8 bytes too few there.
+fn skip_block(input: &mut Input<'_>, grid_bytes: u64, compression: Compression) -> Result<Entry> {
+    let start = input.position();
+    if compression == Compression::None {
+        input.skip(grid_bytes, "the grid")?;
+    } else {
+        let chunks = if compression == Compression::Zip {
+            1
+        } else {
+            grid_bytes.div_ceil(BLOSC_FRAME_BYTES)
+        };
+        for _ in 0..chunks {
+            let size = input.u64("the size of a compressed chunk")?;
+            input.skip(size, "the grid")?;
+        }
+    }
+    let file_bytes = input.position() - start;
+    // No codec here packs more than 1032 bytes into one.
+    if grid_bytes > file_bytes.saturating_mul(1032) {
+        return Err(Error::corrupt(format_args!(
+            "it claims {grid_bytes} bytes, which {file_bytes} cannot hold"
+        ))
+        .at(start));
+    }
+    Ok(Entry { start, file_bytes, grid_bytes, compression })
 }
 
 fn add(source: &Source<'_>, listing: &mut Listing, entry: Entry, name: Option<&str>) -> Result<()> {

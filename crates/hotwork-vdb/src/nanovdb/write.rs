@@ -46,27 +46,38 @@ pub(crate) fn write(
         bare: options.bare_buffer,
     };
     losses.file_metadata(volume);
-    if volume.grids.is_empty() {
-        if writer.bare {
-            return Err(crate::Error::invalid("a bare NanoVDB buffer needs at least one grid"));
-        }
-        writer.segment_header(0)?;
+    if volume.grids.is_empty() && writer.bare {
+        return Err(crate::Error::invalid("a bare NanoVDB buffer needs at least one grid"));
     }
-    for (index, original) in volume.grids.iter().enumerate() {
-        let place = if writer.bare { [index, volume.grids.len()] } else { [0, 1] };
+    let fitted = volume.grids.iter().map(|grid| {
+        fit(grid, options.encoding, losses).map_err(|error| error.in_grid(grid.name()))
+    });
+    let fitted = fitted.collect::<Result<Vec<_>>>()?;
+    // All grids share one segment, so that a file cut between two of them shows it. Its list is filled in last.
+    let mut list = writer.segment_header(fitted.len() as u32);
+    let list_at = writer.sink.stream_position()?;
+    if !writer.bare {
+        let items: usize =
+            fitted.iter().map(|(grid, _)| LISTING_BYTES + grid.name().len() + 1).sum();
+        writer.sink.write_all(&vec![0; list.len() + items])?;
+    }
+    let tolerance =
+        if let Some(Encoding::FpN { tolerance }) = options.encoding { tolerance } else { 0.0 };
+    for (index, (grid, layout)) in fitted.iter().enumerate() {
+        let place = if writer.bare { [index, fitted.len()] } else { [0, 1] };
         let mut write = || {
-            let (grid, layout) = fit(original, options.encoding, losses)?;
-            let tolerance = if let Some(Encoding::FpN { tolerance }) = options.encoding {
-                tolerance
-            } else {
-                0.0
-            };
             let nodes: Box<dyn Nodes> =
-                each_grid!(&grid, grid => Box::new(Plan::new(&grid.tree, layout, tolerance)?));
-            losses.rounding(&grid, layout.name, nodes.totals().largest_error);
-            writer.grid(&*nodes, &grid, &layout, place)
+                each_grid!(grid, grid => Box::new(Plan::new(&grid.tree, *layout, tolerance)?));
+            losses.rounding(grid, layout.name, nodes.totals().largest_error);
+            writer.grid(&*nodes, grid, layout, place)
         };
-        write().map_err(|error| error.in_grid(original.name()))?;
+        list.extend(write().map_err(|error| error.in_grid(grid.name()))?);
+    }
+    if !writer.bare {
+        let end = writer.sink.stream_position()?;
+        writer.sink.seek(SeekFrom::Start(list_at))?;
+        writer.sink.write_all(&list)?;
+        writer.sink.seek(SeekFrom::Start(end))?;
     }
     Ok(())
 }
@@ -205,15 +216,13 @@ impl Writer<'_> {
         CODECS.iter().position(|codec| *codec == self.compression).unwrap_or(0) as u32
     }
 
-    fn segment_header(&mut self, grid_count: u32) -> Result<()> {
-        self.sink.write_all(if self.version.has_block_checksum() {
-            MAGIC_FILE
-        } else {
-            MAGIC_OLD
-        })?;
-        Ok(self.sink.write_all(
+    fn segment_header(&self, grid_count: u32) -> Vec<u8> {
+        let magic = if self.version.has_block_checksum() { MAGIC_FILE } else { MAGIC_OLD };
+        [
+            magic,
             [self.version.0, self.codec() << 16 | grid_count].map(u32::to_le_bytes).as_flattened(),
-        )?)
+        ]
+        .concat()
     }
 
     fn header(
@@ -294,23 +303,17 @@ impl Writer<'_> {
         Ok(spare)
     }
 
-    /// Writes one grid. In a file it gets a segment of its own, because NanoVDB 32.9 finds only the first of each by number.
+    /// Writes one grid, and gives its item of the file's list.
     fn grid(
         &mut self,
         nodes: &dyn Nodes,
         grid: &AnyGrid,
         layout: &Layout,
         place: [usize; 2],
-    ) -> Result<()> {
+    ) -> Result<Vec<u8>> {
         let totals = nodes.totals();
         let (mut header, root) = (self.header(grid, layout, totals, place), nodes.root());
         let mut spare = Some(self.sum(&mut header, &root, nodes, layout)?);
-        let mut listed_at = None;
-        if !self.bare {
-            self.segment_header(1)?;
-            listed_at = Some(self.sink.stream_position()?);
-            self.sink.write_all(&self.listing(&header, grid.name(), totals))?;
-        }
         let start = self.sink.stream_position()?;
         let mut packer = Packer::new(self.sink, self.compression, totals.grid_bytes);
         packer.write(&header)?;
@@ -321,19 +324,15 @@ impl Writer<'_> {
             }
             packer.write(&node)
         })?;
-        if let Some(listed_at) = listed_at {
-            let end = self.sink.stream_position()?;
-            self.sink.seek(SeekFrom::Start(listed_at + 8))?;
-            self.sink.write_all(&(end - start).to_le_bytes())?;
-            self.sink.seek(SeekFrom::Start(end))?;
-        }
-        Ok(())
+        let file_bytes = self.sink.stream_position()? - start;
+        Ok(self.listing(&header, grid.name(), totals, file_bytes))
     }
 
-    /// A grid's `FileMetaData` and name, without its size in the file.
-    fn listing(&self, header: &[u8], name: &str, totals: &Totals) -> Vec<u8> {
+    /// A grid's `FileMetaData` and name.
+    fn listing(&self, header: &[u8], name: &str, totals: &Totals, file_bytes: u64) -> Vec<u8> {
         let mut item = vec![0; LISTING_BYTES];
         set_long(&mut item, 0, totals.grid_bytes);
+        set_long(&mut item, 8, file_bytes);
         set_long(&mut item, 16, name_key(name));
         set_long(&mut item, 24, totals.active_voxels);
         let copies = [

@@ -1,12 +1,12 @@
 //! Other people's files, against the values that OpenVDB, NanoVDB and Pillow find in them.
 
-use hotwork_vdb::{AnyGrid, Stats, VolumeFile};
+use hotwork_vdb::{AnyGrid, Format, ReadOptions, Stats, VolumeFile};
 use serde_json::{Value, json};
 
 use crate::data;
 
 /// The entries of `expected.json` whose file names end so.
-pub fn entries(ending: &str) -> Vec<(String, Value)> {
+fn entries(ending: &str) -> Vec<(String, Value)> {
     let all: serde_json::Map<_, _> =
         serde_json::from_slice(&std::fs::read(data("expected.json")).unwrap()).unwrap();
     let entries: Vec<_> = all.into_iter().filter(|(name, _)| name.ends_with(ending)).collect();
@@ -116,4 +116,110 @@ fn every_grid_can_be_drawn_and_stored_as_fog() {
             assert_eq!(again, fog.into(), "{name}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs HOTWORK_TEST_DATA"]
+fn nanovdb_files_hold_what_nanovdb_finds() {
+    entries(".nvdb").iter().for_each(|(name, entry)| check_file(name, entry));
+}
+
+#[test]
+#[ignore = "needs HOTWORK_TEST_DATA"]
+fn dds_files_hold_what_pillow_finds() {
+    for (name, entry) in entries(".dds") {
+        let file = VolumeFile::open(data(&name)).unwrap();
+        assert_eq!(file.grids()[0].type_name, entry["format"]);
+        let (grid, top) = (file.read(None).unwrap(), &entry["top_level"]);
+        let stats = grid.stats();
+        assert_eq!(
+            json!(stats.index_bbox.unwrap().size()),
+            json!([entry["width"], entry["height"], entry["depth"]])
+        );
+        // BC1 decoders may differ by a step. Otherwise only single precision is allowed for.
+        let step = if entry["format"] == "BC1" { 1.0 } else { 1e-4 };
+        let check = |actual: [f64; 3], expected: &Value, tolerance: f64| {
+            for (actual, expected) in actual.into_iter().zip(numbers(expected)) {
+                assert!(
+                    (255.0 * actual - expected).abs() <= tolerance,
+                    "{name}: {} is not {expected}",
+                    255.0 * actual
+                );
+            }
+        };
+        check(stats.min.unwrap(), &top["min"], step);
+        check(stats.max.unwrap(), &top["max"], step);
+        check(stats.sum, &top["sum"], 0.5 * step * stats.active_voxels as f64);
+        for sample in top["samples"].as_array().unwrap() {
+            check(grid.probe(index(sample)).0, &sample["value"], step);
+        }
+        let mut options = ReadOptions::default();
+        options.mip_level = entry["mip_levels"].as_u64().unwrap() as u32 - 1;
+        assert_eq!(
+            VolumeFile::open_with(data(&name), &options)
+                .unwrap()
+                .read(None)
+                .unwrap()
+                .stats()
+                .active_voxels,
+            1
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs HOTWORK_TEST_DATA"]
+fn the_plume_is_written_as_the_very_file_that_numpy_wrote() {
+    let plume =
+        VolumeFile::open(data("third_party/usd_smoke_plume.vdb")).unwrap().read_all().unwrap();
+    let theirs = std::fs::read(data("reference/cloud_density.npy")).unwrap();
+    assert!(plume.to_bytes(Format::Npy, &Default::default()).unwrap().0 == theirs);
+    let grid = VolumeFile::from_bytes(theirs).unwrap().read(None).unwrap();
+    assert_eq!(grid.probe([20, 25, 60]).0, plume.grids[0].probe([21, 26, 63]).0);
+}
+
+#[test]
+#[ignore = "needs HOTWORK_TEST_DATA"]
+fn every_openvdb_file_converts_without_loss() {
+    for (name, _) in entries(".vdb") {
+        let volume = VolumeFile::open(data(&name)).unwrap().read_all().unwrap();
+        let (bytes, losses) = volume.to_bytes(Format::OpenVdb, &Default::default()).unwrap();
+        assert_eq!(losses, [], "{name}");
+        assert_eq!(VolumeFile::from_bytes(bytes).unwrap().read_all().unwrap(), volume, "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs HOTWORK_TEST_DATA"]
+fn points_are_skipped_in_a_stream_while_their_neighbours_load() {
+    // The header, the metadata and the count of grids are followed by one grid in each of these files.
+    let grid_of = |name: &str, tree: &[u8]| {
+        let bytes = std::fs::read(data(name)).unwrap();
+        let name_bytes = VolumeFile::from_bytes(&bytes).unwrap().grids()[0].name.len();
+        bytes[bytes.windows(tree.len()).position(|window| window == tree).unwrap()
+            - 8
+            - name_bytes..]
+            .to_vec()
+    };
+    let (puff, points) = (
+        grid_of("openvdb/v10_puff_stream.vdb", b"Tree_float"),
+        grid_of("third_party/houdini16_points.vdb", b"Tree_pt"),
+    );
+    let header = std::fs::read(data("openvdb/v10_puff_stream.vdb")).unwrap();
+    let stream =
+        [&header[..57], &0_u32.to_le_bytes(), &3_u32.to_le_bytes(), &puff, &points, &puff].concat();
+    let file = VolumeFile::from_bytes(stream).unwrap();
+    assert_eq!(
+        file.grids().iter().map(|grid| &grid.type_name).collect::<Vec<_>>(),
+        ["float", "ptdataidx32", "float"]
+    );
+    assert_eq!(
+        file.read_all()
+            .unwrap()
+            .grids
+            .iter()
+            .map(|grid| grid.stats().active_voxels)
+            .collect::<Vec<_>>(),
+        [4065, 4065]
+    );
 }
