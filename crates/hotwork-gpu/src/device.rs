@@ -52,8 +52,16 @@ pub struct Gpu {
 
 impl Gpu {
     /// Opens the fastest adapter, or the one that `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` choose.
+    ///
+    /// A process opens one device and keeps it, because NVIDIA's Vulkan driver can hang when threads
+    /// open and close devices at the same time.
     pub fn open() -> Result<Self, GpuError> {
-        pollster::block_on(Self::open_async())
+        static OPEN: Mutex<Option<Gpu>> = Mutex::new(None);
+        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*open {
+            Some(gpu) => Ok(gpu.clone()),
+            None => Ok(open.insert(pollster::block_on(Self::open_async())?).clone()),
+        }
     }
 
     async fn open_async() -> Result<Self, GpuError> {

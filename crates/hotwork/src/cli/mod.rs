@@ -1,0 +1,72 @@
+//! The command line. Each command is a file with its `Args` and a `run` that gives a [`Reply`].
+
+mod check;
+mod info;
+mod render;
+mod reply;
+mod run;
+mod steel;
+mod terminal;
+mod volume;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use reply::{Failure, Reply};
+use terminal::Terminal;
+
+/// A simulator for hot-metal shops: the steel, the machines that handle it, and the air around them.
+#[derive(Parser)]
+#[command(version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on standard output
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  hotwork check cell.toml                 list every mistake in a scene
+  hotwork run cell.toml -o out            run it, then open out/report.html
+  hotwork render smoke.vdb -o smoke.png   draw a volume, framed and lit by itself
+
+Exit status: 0 done; 1 done, but the run has a fault; 2 could not run.";
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::RunArgs),
+    Check(check::Args),
+    Render(render::Args),
+    Report(run::ReportArgs),
+    Info(info::Args),
+    Steel(steel::Args),
+    /// Print the JSON Schema of the scene file, which gives editors completion
+    #[command(
+        after_help = "Example:\n  hotwork schema > scene.schema.json\n\nThen start a scene with the line `#:schema scene.schema.json`."
+    )]
+    Schema,
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let mut terminal = Terminal::new();
+    let result = match cli.command {
+        Command::Run(args) => run::run(args, &mut terminal),
+        Command::Check(args) => check::run(args, &mut terminal),
+        Command::Render(args) => render::run(args, &mut terminal),
+        Command::Report(args) => run::report(args, &mut terminal),
+        Command::Info(args) => info::run(args, &mut terminal),
+        Command::Steel(args) => steel::run(args, &mut terminal),
+        Command::Schema => schema(),
+    };
+    drop(terminal);
+    reply::print(result, cli.json)
+}
+
+fn schema() -> Result<Reply, Failure> {
+    let text = hotwork_scene::json_schema();
+    Ok(Reply::new(serde_json::from_str(&text).map_err(Failure::new)?, text))
+}

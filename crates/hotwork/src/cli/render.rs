@@ -1,0 +1,128 @@
+//! `hotwork render`.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use hotwork::{Mode, RenderOptions};
+use hotwork_core::{Dimension, parse_quantity};
+use hotwork_record::Film;
+use hotwork_render::Renderer;
+use serde_json::json;
+
+use super::info::length_unit;
+use super::{Failure, Reply, Terminal};
+
+/// Draw a scene, a recording, a mesh or a volume
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hotwork render smoke.vdb -o smoke.png
+  hotwork render cell.toml -o cell.png --time \"4 s\" --mode reference --spp 1024
+  hotwork render out/recording.hotwork -o frame_####.exr --frames 0-47
+  hotwork render smoke_####.vdb -o smoke.mp4")]
+pub struct Args {
+    /// A scene, a recording, a volume or a numbered sequence of them, a mesh or a URDF
+    file: PathBuf,
+    /// A .png (tone-mapped), an .exr (linear RGB in cd/m²) or an .mp4 (needs ffmpeg)
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// How to draw
+    #[arg(long, value_enum, default_value = "realtime")]
+    mode: ModeArg,
+    /// Width and height in pixels
+    #[arg(long, value_name = "WxH", value_parser = size, default_value = "1280x720")]
+    size: [u32; 2],
+    /// Paths a pixel in reference [default: 64], or accumulated frames in realtime [default: 4]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Renderer::MAX_SPP)))]
+    spp: Option<u32>,
+    /// Chooses the random numbers
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u32,
+    /// The moment to draw, such as "4 s", "2 min" or end; a bare number is seconds [default: the start]
+    #[arg(long, value_name = "T", value_parser = time, conflicts_with = "frames")]
+    time: Option<f64>,
+    /// Frames of the run's film, counted from 0, or of a volume sequence; numbered at the #### in OUT
+    #[arg(long, value_name = "A-B", value_parser = frames, allow_hyphen_values = true)]
+    frames: Option<RangeInclusive<i64>>,
+    /// Override a key of a scene; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// The grid of a bare volume [default: density, or else the first]
+    #[arg(long, value_name = "NAME")]
+    grid: Option<String>,
+    /// The unit of a bare STL or OBJ file, such as mm [default: m]
+    #[arg(long, value_parser = length_unit)]
+    unit: Option<f64>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ModeArg {
+    /// Shadow maps and a march through the volumes
+    Realtime,
+    /// An unbiased path tracer
+    Reference,
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side =
+        |side: &str| side.trim().parse().ok().filter(|side| (1..=Film::MAX_SIDE).contains(side));
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or(format!("write it as 1280x720, with each side from 1 to {}", Film::MAX_SIDE))
+}
+
+fn time(text: &str) -> Result<f64, String> {
+    match text.trim().parse() {
+        Ok(seconds) => Ok(seconds),
+        Err(_) if text == "end" => Ok(f64::INFINITY),
+        Err(_) => parse_quantity(text, Dimension::Time)
+            .map_err(|error| format!("{}; {}", error.message, error.mend)),
+    }
+}
+
+fn frames(text: &str) -> Result<RangeInclusive<i64>, &'static str> {
+    // The first character may be a minus sign.
+    let dash = text.match_indices('-').map(|(at, _)| at).find(|&at| at > 0);
+    let (first, last) = dash.map_or((text, text), |at| (&text[..at], &text[at + 1..]));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("write the first and the last frame, as in 0-47"),
+    }
+}
+
+pub fn run(args: Args, terminal: &mut Terminal) -> Result<Reply, Failure> {
+    let mut options = RenderOptions::default();
+    let (mode, mode_name) = match args.mode {
+        ModeArg::Realtime => (Mode::Realtime, "realtime"),
+        ModeArg::Reference => (Mode::Reference, "reference"),
+    };
+    options.mode = mode;
+    options.size = args.size;
+    options.spp = args.spp;
+    options.seed = args.seed;
+    options.time_s = args.time;
+    options.frames = args.frames;
+    options.overrides = args.set;
+    options.grid = args.grid;
+    options.unit_m = args.unit;
+    terminal.catch_interrupts();
+    let rendered = hotwork::render(&args.file, &args.output, &options, terminal)?;
+
+    let files: Vec<_> = rendered.files.iter().map(|file| file.display().to_string()).collect();
+    let written = match &files[..] {
+        [first, .., last] => format!("{first} to {last}"),
+        one => one.concat(),
+    };
+    let text =
+        format!("Drew {written} in {:.2} s on {}.", rendered.render_seconds, rendered.adapter);
+    let json = json!({
+        "adapter": rendered.adapter,
+        "render_seconds": rendered.render_seconds,
+        "mode": mode_name,
+        "size_px": args.size,
+        "spp": rendered.spp,
+        "files": files,
+    });
+    Ok(Reply::new(json, text))
+}

@@ -1,0 +1,96 @@
+//! `hotwork run` and `hotwork report`.
+
+use std::path::{Path, PathBuf};
+
+use hotwork::{Outcome, RunOptions, Units};
+
+use super::check::SceneArgs;
+use super::{Failure, Reply, Terminal};
+
+/// Run a scene, and write its report, curves, recording and film
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hotwork run cell.toml -o out
+  hotwork run cell.toml -o out --no-film --set billet.steel=1045 --json
+
+A run replaces the files of an earlier run in its folder, and no others.
+After Ctrl-C, the recording and the report hold the run up to that moment.")]
+pub struct RunArgs {
+    #[command(flatten)]
+    scene: SceneArgs,
+    /// The folder for the results [default: out/NAME, after the scene]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    results: ResultArgs,
+}
+
+/// Write the report, curves and film of a recording, even of one that was cut short
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hotwork report out/recording.hotwork")]
+pub struct ReportArgs {
+    /// The recording
+    recording: PathBuf,
+    /// The folder for the results [default: the recording's]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    results: ResultArgs,
+}
+
+#[derive(clap::Args)]
+struct ResultArgs {
+    /// Draw nothing, and so use no graphics adapter
+    #[arg(long)]
+    no_film: bool,
+    /// The units of the page and the verdict; JSON and CSV are always metric
+    #[arg(long, value_enum, default_value = "metric")]
+    units: UnitsArg,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum UnitsArg {
+    /// °C and millimetres
+    Metric,
+    /// °F and inches
+    Imperial,
+}
+
+impl ResultArgs {
+    fn options(&self) -> RunOptions {
+        let mut options = RunOptions::default();
+        options.film = !self.no_film;
+        options.units = match self.units {
+            UnitsArg::Metric => Units::Metric,
+            UnitsArg::Imperial => Units::Imperial,
+        };
+        options
+    }
+}
+
+pub fn run(args: RunArgs, terminal: &mut Terminal) -> Result<Reply, Failure> {
+    let scene = args.scene.load(terminal)?;
+    let folder = args
+        .output
+        .unwrap_or_else(|| Path::new("out").join(args.scene.scene.file_stem().unwrap_or_default()));
+    terminal.catch_interrupts();
+    reply(&scene.run(&folder, &args.results.options(), terminal)?)
+}
+
+pub fn report(args: ReportArgs, terminal: &mut Terminal) -> Result<Reply, Failure> {
+    let beside = args.recording.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let folder = args.output.as_deref().or(beside).unwrap_or(Path::new("."));
+    terminal.catch_interrupts();
+    reply(&hotwork::report(&args.recording, folder, &args.results.options(), terminal)?)
+}
+
+fn reply(outcome: &Outcome) -> Result<Reply, Failure> {
+    let json = serde_json::from_str(&outcome.report_json).map_err(Failure::new)?;
+    let mut reply = Reply::new(
+        json,
+        format!("{}\n\nReport: {}", outcome.verdict.trim_end(), outcome.report.display()),
+    );
+    reply.has_fault = outcome.has_fault;
+    Ok(reply)
+}

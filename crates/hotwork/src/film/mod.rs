@@ -1,0 +1,76 @@
+//! Drawing many frames with one camera, and encoding them.
+
+mod apng;
+mod mp4;
+
+use std::path::Path;
+
+use hotwork_core::Staged;
+use hotwork_gpu::Gpu;
+use hotwork_record::{Camera, Frame};
+use hotwork_render::{Picture, Renderer, Settings, frame_camera, outline_points};
+
+use crate::{Error, Monitor};
+pub(crate) use apng::Apng;
+pub(crate) use mp4::{Ffmpeg, Mp4};
+
+/// A camera that the scene leaves open is framed on this many moments of the film.
+const FRAMING_SAMPLES: usize = 48;
+
+/// Turns pictures into a film.
+pub(crate) trait Encoder {
+    fn push(&mut self, picture: &Picture) -> Result<(), Error>;
+    fn finish(self: Box<Self>) -> Result<Staged, Error>;
+}
+
+/// Gives the frame of each number from 0.
+pub(crate) type Frames<'a> = &'a mut dyn FnMut(usize) -> Result<Frame, Error>;
+
+/// One camera for a whole film, which sees all that comes and goes in it.
+pub(crate) fn steady_camera(frames: Frames, count: usize, size: [u32; 2]) -> Result<Camera, Error> {
+    let first = frames(0)?;
+    let camera = first.view.camera;
+    if camera.position_m.is_some() && camera.target_m.is_some() {
+        return Ok(camera);
+    }
+    let mut points = outline_points(&first);
+    let samples = FRAMING_SAMPLES.min(count - 1);
+    for sample in 1..=samples {
+        points.extend(outline_points(&frames(sample * (count - 1) / samples)?));
+    }
+    Ok(frame_camera(camera, &points, size))
+}
+
+/// A renderer, with what its errors and its progress are about.
+pub(crate) struct Studio<'a> {
+    pub gpu: Gpu,
+    renderer: Renderer,
+    subject: &'a Path,
+}
+
+impl<'a> Studio<'a> {
+    pub fn open(subject: &'a Path) -> Result<Self, Error> {
+        let gpu = Gpu::open().map_err(|error| Error::of_gpu(subject, error))?;
+        Ok(Self { renderer: Renderer::new(&gpu), gpu, subject })
+    }
+
+    /// Draws the picture of this number among `count`.
+    pub fn draw(
+        &mut self,
+        frame: &Frame,
+        settings: &Settings,
+        (number, count): (usize, usize),
+        monitor: &mut dyn Monitor,
+    ) -> Result<Picture, Error> {
+        let mut progress = |fraction: f64| {
+            monitor.progress(
+                if count > 1 { "Filming" } else { "Drawing" },
+                (number as f64 + fraction) / count as f64,
+            );
+            !monitor.is_cancelled()
+        };
+        self.renderer
+            .render(frame, settings, &mut progress)
+            .map_err(|error| Error::of_render(self.subject, error))
+    }
+}

@@ -1,0 +1,214 @@
+//! Everything that is made from a recording: the film, the report and the curves.
+
+use std::path::{Path, PathBuf};
+
+use hotwork_record::{Cell, Playback, Recording, RenderMode, Severity, Timeline, channels};
+use hotwork_render::Settings;
+use hotwork_report::{Extras, Film, Report};
+
+use crate::film::{Apng, Encoder, Ffmpeg, Mp4, Studio, steady_camera};
+use crate::folder::Folder;
+use crate::render::is_empty;
+use crate::source::open_recording;
+use crate::{Error, ErrorKind, Monitor, image};
+
+const HTML: &str = "report.html";
+const JSON: &str = "report.json";
+const PICTURE: &str = "picture.png";
+const MP4: &str = "film.mp4";
+const APNG: &str = "film.png";
+
+/// The units in which results are shown to people.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Units {
+    /// °C and millimetres.
+    Metric,
+    /// °F and inches.
+    Imperial,
+}
+
+/// What to make of a run. Start from the default and set what you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// Draw the film and a picture. Without them, no graphics adapter is opened.
+    pub film: bool,
+    /// The units of the page and the verdict. JSON and CSV are always metric.
+    pub units: Units,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self { film: true, units: Units::Metric }
+    }
+}
+
+/// What a run found and wrote.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Some finding has the severity `fault`.
+    pub has_fault: bool,
+    /// The verdict in a few lines, for people. Its wording may change between releases.
+    pub verdict: String,
+    /// The text of `report.json`.
+    pub report_json: String,
+    /// The path of `report.html`.
+    pub report: PathBuf,
+    /// Every file that was written.
+    pub files: Vec<PathBuf>,
+}
+
+/// Writes the report, curves and film of a recording into `folder`, as a run does.
+pub fn report(
+    recording: impl AsRef<Path>,
+    folder: impl AsRef<Path>,
+    options: &RunOptions,
+    monitor: &mut dyn Monitor,
+) -> Result<Outcome, Error> {
+    let path = recording.as_ref();
+    let recording = open_recording(path)?;
+    let mut folder =
+        Folder::claim(folder.as_ref(), &file_names(recording.cell(), options), Some(path))?;
+    let outcome = write(&recording, path, &mut folder, options, monitor)?;
+    if monitor.is_cancelled() { Err(film_was_stopped(&outcome)) } else { Ok(outcome) }
+}
+
+pub(crate) fn film_was_stopped(outcome: &Outcome) -> Error {
+    Error::new(
+        ErrorKind::Cancelled,
+        &outcome.report,
+        "the film was stopped, and the report is written without it",
+    )
+    .with_mend("`hotwork report` on the recording makes both")
+}
+
+/// The names that [`write`] may use.
+pub(crate) fn file_names(cell: &Cell, options: &RunOptions) -> Vec<String> {
+    let drawn: &[&str] = if options.film { &[PICTURE, MP4, APNG] } else { &[] };
+    let fixed = [HTML, JSON].iter().chain(drawn).map(|name| name.to_string());
+    fixed.chain(hotwork_report::csv_names(cell)).collect()
+}
+
+/// What was drawn, and why anything was not.
+#[derive(Default)]
+struct Drawn {
+    picture: Option<PathBuf>,
+    film: Option<PathBuf>,
+    left_out: Vec<String>,
+}
+
+pub(crate) fn write(
+    recording: &Recording,
+    path: &Path,
+    folder: &mut Folder,
+    options: &RunOptions,
+    monitor: &mut dyn Monitor,
+) -> Result<Outcome, Error> {
+    let mut drawn = Drawn::default();
+    if !options.film {
+        drawn.left_out.push("The film was left out, as asked.".into());
+    } else if let Err(error) = draw(recording, path, folder, &mut drawn, monitor) {
+        let cause = if monitor.is_cancelled() { "the run was stopped" } else { error.cause() };
+        let note = format!("The film was left out: {cause}.");
+        monitor.warning(&note);
+        drawn.left_out.push(note);
+    }
+
+    let damaged = |error| Error::input(path, error);
+    let findings = recording.samples(&channels::findings()).map_err(damaged)?;
+    let has_fault = findings.iter().any(|(_, finding)| finding.severity == Severity::Fault);
+    let report = Report::read(recording).map_err(damaged)?;
+
+    let read_back =
+        |file: &PathBuf| std::fs::read(file).map_err(|error| Error::writing(file, error));
+    let picture = drawn.picture.as_ref().map(read_back).transpose()?;
+    let film = drawn.film.as_ref().map(read_back).transpose()?;
+    let is_mp4 = drawn.film.as_ref().is_some_and(|film| film.ends_with(MP4));
+    let extras = Extras {
+        film: film.as_deref().map(if is_mp4 { Film::Mp4 } else { Film::AnimatedPng }),
+        poster_png: picture.as_deref(),
+        left_out: drawn.left_out,
+        units: match options.units {
+            Units::Metric => hotwork_report::Units::Metric,
+            Units::Imperial => hotwork_report::Units::Imperial,
+        },
+    };
+
+    let report_json = report.json(&extras);
+    let mut files = vec![folder.write(JSON, report_json.as_bytes())?];
+    for (name, bytes) in report.csv_files() {
+        files.push(folder.write(&name, &bytes)?);
+    }
+    files.push(folder.write(HTML, report.html(&extras).as_bytes())?);
+    files.extend(drawn.picture.into_iter().chain(drawn.film));
+    Ok(Outcome {
+        has_fault,
+        verdict: report.verdict(extras.units),
+        report_json,
+        report: folder.join(HTML),
+        files,
+    })
+}
+
+fn draw(
+    recording: &Recording,
+    path: &Path,
+    folder: &mut Folder,
+    drawn: &mut Drawn,
+    monitor: &mut dyn Monitor,
+) -> Result<(), Error> {
+    let damaged = |error| Error::input(path, error);
+    let timeline = Timeline::of(recording).map_err(damaged)?;
+    let mut playback = Playback::new(recording);
+    let mut frames = |number| playback.frame(timeline.tick_of_frame(number)).map_err(damaged);
+    let count = timeline.frames();
+    if monitor.is_cancelled() || is_empty(&frames(0)?) && is_empty(&frames(count / 2)?) {
+        return Err(Error::input(path, "the scene has nothing to draw"));
+    }
+
+    let mut studio = Studio::open(path)?;
+    let settings = film_settings(recording.cell(), studio.gpu.is_software());
+    let camera = steady_camera(&mut frames, count, settings.size)?;
+    let mut film: Option<Box<dyn Encoder>> = match (count > 1).then(Ffmpeg::find) {
+        None => None,
+        Some(Ok(ffmpeg)) => {
+            Some(Box::new(Mp4::new(ffmpeg, &folder.join(MP4), settings.size, timeline.fps())?))
+        }
+        Some(Err(why)) => {
+            monitor.warning(&format!("The film is an animated PNG, since {why}."));
+            Some(Box::new(Apng::new(&folder.join(APNG), settings.size, timeline.fps(), count)?))
+        }
+    };
+    for number in 0..count {
+        let mut frame = frames(number)?;
+        frame.view.camera = camera;
+        let picture = studio.draw(&frame, &settings, (number, count), monitor)?;
+        if number == count / 2 {
+            let bytes = image::png(&picture)
+                .map_err(|error| Error::writing(&folder.join(PICTURE), error))?;
+            drawn.picture = Some(folder.write(PICTURE, &bytes)?);
+        }
+        film.iter_mut().try_for_each(|film| film.push(&picture))?;
+    }
+    drawn.film = film.map(|film| folder.add(film.finish()?)).transpose()?;
+    Ok(())
+}
+
+/// What the scene leaves open is chosen so that a film takes a minute or two on any adapter.
+fn film_settings(cell: &Cell, is_software: bool) -> Settings {
+    let film = cell.film;
+    let (size, spp) = match (is_software, film.mode) {
+        (true, RenderMode::Realtime) => ([640, 360], 1),
+        (true, RenderMode::Reference) => ([320, 180], 8),
+        (false, RenderMode::Realtime) => ([1280, 720], 8),
+        (false, RenderMode::Reference) => ([1280, 720], 256),
+    };
+    Settings {
+        mode: film.mode,
+        size: film.size.unwrap_or(size),
+        spp: film.spp.unwrap_or(spp),
+        seed: 0,
+    }
+}

@@ -1,0 +1,1 @@
+//! `hotwork info` and `hotwork convert` on volumes.
