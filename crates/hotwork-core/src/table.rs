@@ -62,7 +62,7 @@ pub fn read_columns<const N: usize>(
             .take(MAX_TITLE_ROWS)
             .find_map(|row| headings(&row, wanted).map(|found| (row, found)))?;
         let is_data = |row: &Row| {
-            row.fields.iter().any(|field| !field.is_empty()) && !row.fields[0].starts_with('#')
+            row.fields.iter().any(|field| !field.is_empty()) && !is_comment(&row.fields[0])
         };
         Some((delimiter, header, headings, rows.filter(is_data).collect::<Vec<_>>()))
     });
@@ -135,6 +135,11 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
                 .collect(),
         }
     })
+}
+
+/// A spreadsheet's errors, such as `#N/A`, also start with `#`, and must not drop their row in silence.
+fn is_comment(first_field: &str) -> bool {
+    first_field == "#" || first_field.starts_with("# ")
 }
 
 /// Where each wanted column is, if this row has exactly one heading for each.

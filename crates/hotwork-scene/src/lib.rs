@@ -15,8 +15,8 @@ mod format;
 mod furniture;
 mod keys;
 mod load;
+mod media;
 mod model;
-mod quenchant;
 mod recorder;
 
 mod run;

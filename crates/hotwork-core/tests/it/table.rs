@@ -45,6 +45,7 @@ fn what_is_ambiguous_or_missing_is_named_with_its_line() {
         ("T (C),h (W/m2K)\n100,300\n\n500,\"2,500\"", 4, "part thousands"),
         ("T (C);h (W/m2K)\n100;300\n500;2.500", 3, "part thousands"),
         ("T (C),h (W/m2K)\n100,n/a", 2, "under `h (W/m2K)`, \"n/a\" is not a number"),
+        ("T (C),h (W/m2K)\n#DIV/0!,1\n5,1", 2, "not a number"),
         ("T (C),h (W/m2K)\n-300,1", 2, "absolute zero"),
     ] {
         let error = curve(text).unwrap_err();

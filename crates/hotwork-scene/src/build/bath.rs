@@ -5,7 +5,7 @@ use hotwork_core::{Column, Dimension, FileError, Kelvin, read_columns};
 
 use super::Builder;
 use crate::format::Field;
-use crate::quenchant::{Liquid, Quenchant};
+use crate::media::{Liquid, Quenchant};
 
 /// The keys that a tank and a quench share.
 pub(super) struct BathKeys<'k> {

@@ -5,7 +5,7 @@ use hotwork_billet::{BilletError, Body, MOST_CELLS, Options, Shape};
 use hotwork_core::printable;
 use hotwork_mesh::Bounds;
 use hotwork_record::{Heat, Material, Part};
-use hotwork_steel::Steel;
+use hotwork_steel::{Grade, Steel};
 
 use super::machine::Machines;
 use super::roster::Roster;
@@ -75,7 +75,7 @@ impl Builder<'_, '_> {
             );
         }
         let steel = keys.steel.get().and_then(|text| {
-            Steel::parse(text).map_or_else(
+            Grade::find(text, self.folder).map(Steel::new).map_or_else(
                 |error| {
                     self.checker.fail(
                         &keys.steel.at,

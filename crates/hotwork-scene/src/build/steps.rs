@@ -2,7 +2,7 @@
 //! each billet, so that a move's time and a release with no grip are known before the run.
 
 use hotwork_billet::{Medium, Surroundings};
-use hotwork_core::{Kelvin, printable};
+use hotwork_core::printable;
 use hotwork_machine::PEAK_OVER_MEAN_SPEED;
 use hotwork_record::Tick;
 
@@ -13,6 +13,7 @@ use super::machine::Machines;
 use crate::checker::Spot;
 use crate::format::Field;
 use crate::keys::{GripKeys, HeatKeys, MoveKeys, QuenchKeys, ReleaseKeys, StepKeys};
+use crate::media::Hearth;
 use crate::model::{Action, Bath, End, Leg, LinkId, PlacedMachine, Purpose, Step};
 use crate::words;
 
@@ -269,23 +270,16 @@ impl Planner<'_, '_, '_> {
             );
         }
 
-        let surround = |purpose, medium, temperature: Kelvin, end| Leg {
-            action: Action::Surround {
-                billet,
-                bath: Bath { purpose, surroundings: Surroundings::new(medium, temperature) },
-            },
+        let surround = |purpose, surroundings, end| Leg {
+            action: Action::Surround { billet, bath: Bath { purpose, surroundings } },
             end,
         };
+        let furnace = keys.r#in.or(Hearth::USUAL).at(temperature);
         let mut legs = Vec::new();
         if keys.soak.given {
-            legs.push(surround(
-                purpose,
-                Medium::Furnace,
-                temperature,
-                End::Within { gap_k: SOAK_GAP_K },
-            ));
+            legs.push(surround(purpose, furnace.clone(), End::Within { gap_k: SOAK_GAP_K }));
         }
-        legs.push(surround(purpose, Medium::Furnace, temperature, End::After(length)));
+        legs.push(surround(purpose, furnace, End::After(length)));
         let time = format!(
             "{} {}",
             if keys.soak.given { "and soak for" } else { "for" },
@@ -296,8 +290,7 @@ impl Planner<'_, '_, '_> {
         }
         legs.push(surround(
             Purpose::Cool,
-            Medium::Air,
-            self.builder.ambient,
+            Surroundings::new(Medium::Air, self.builder.ambient),
             End::Within { gap_k: COOLED_GAP_K },
         ));
         Some((format!("Temper {} at {temperature} {time}, then cool in air", stock.name), legs))

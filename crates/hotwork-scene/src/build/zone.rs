@@ -1,7 +1,7 @@
 //! Furnaces and tanks.
 
 use glam::DVec3;
-use hotwork_billet::{Medium, Surroundings};
+
 use hotwork_mesh::Bounds;
 use hotwork_record::{Heat, Part};
 
@@ -12,6 +12,7 @@ use crate::checker::Spot;
 use crate::format::Field;
 use crate::furniture::{self, Piece};
 use crate::keys::ZoneKeys;
+use crate::media::Hearth;
 use crate::model::{Bath, Purpose, Zone};
 
 /// A chamber seen through its door is nearly a black body, whatever it is lined with.
@@ -42,7 +43,7 @@ impl Builder<'_, '_> {
                 let bounds = bounds(&keys.position, &keys.size)?;
                 let bath = Bath {
                     purpose: Purpose::Heat,
-                    surroundings: Surroundings::new(Medium::Furnace, keys.temperature.value?),
+                    surroundings: keys.medium.or(Hearth::USUAL).at(keys.temperature.value?),
                 };
                 let opening =
                     keys.opening.or(operator_m

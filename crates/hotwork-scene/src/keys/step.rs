@@ -7,7 +7,7 @@ use super::thing::joint_positions;
 use super::{ANY_TIME, SHOP_TEMPERATURE};
 use crate::document::Entry;
 use crate::format::{Duration, Number, Text, choice, keys};
-use crate::quenchant::Quenchant;
+use crate::media::{Hearth, Quenchant};
 
 keys! {
     /// `do = "move"`
@@ -60,6 +60,8 @@ keys! {
         billet: String = optional(Text),
         /// The furnace's temperature.
         at: Kelvin = required(SHOP_TEMPERATURE),
+        /// What it is heated in: a `furnace` of still air, the default, a `forge` or a `vacuum`.
+        r#in: Hearth = optional(Hearth::all()),
         /// The whole time in the furnace. Give this or `soak`.
         r#for: Tick = optional(ANY_TIME),
         /// The time in the furnace once all of the billet is within 10 K of it. Give this or `for`.

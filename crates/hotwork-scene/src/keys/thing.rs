@@ -12,7 +12,7 @@ use crate::format::{
     Color, Field, Flag, LengthUnit, List, Map, Number, OneOf, Quantity, Rotation, Scale, Table,
     Text, TextOrInteger, Vector, choice, keys,
 };
-use crate::quenchant::Quenchant;
+use crate::media::{Hearth, Quenchant};
 
 const MESH_SIZE: Quantity = Quantity(Length, "0.01 mm", "10000 km");
 const BILLET_SIZE: Quantity = Quantity(Length, "0.05 mm", "100 m");
@@ -149,7 +149,7 @@ keys! {
 
     /// `[[billet]]`
     struct BilletKeys {
-        /// A grade such as `4140`, or a composition in weight per cent such as `C=0.41,Mn=0.63,Cr=1.0`.
+        /// A grade such as `4140`, a composition in weight per cent such as `C=0.41,Mn=0.63,Cr=1.0`, or a `.toml` grade file.
         steel: String = required(TextOrInteger),
         /// Its name, by which steps and the report refer to it.
         name: String = optional(Text),
@@ -232,6 +232,8 @@ keys! {
         size: DVec3 = required(Vector::Size),
         /// The temperature of its walls and its air.
         temperature: Kelvin = required(SHOP_TEMPERATURE),
+        /// What it holds: still air in a `furnace`, the default, a `forge`'s flame, or a `vacuum`.
+        medium: Hearth = optional(Hearth::all()),
         /// The side that is drawn open. By default the one that faces the first machine, or else `-y`.
         opening: DVec3 = optional(sides()),
         /// Whether it is drawn. By default it is.

@@ -124,6 +124,23 @@ fn a_measured_curve_cools_a_small_pin_by_the_lumped_law() {
 }
 
 #[test]
+fn a_forge_heats_faster_than_a_furnace_and_a_vacuum_slower() {
+    let shop = Shop::new();
+    let seconds = ["forge", "furnace", "vacuum"].map(|hearth| {
+        let heat = format!(r#"do = "heat"; in = "{hearth}"; at = "600 C"; soak = "0 s""#);
+        shop.run(&format!("{PIN}{}", steps(&[&heat]))).end().seconds()
+    });
+    assert!(seconds.array_windows().all(|[fast, slow]| *slow > 1.03 * fast), "{seconds:?}");
+}
+
+#[test]
+fn a_grade_file_is_found_beside_the_scene() {
+    let shop = Shop::new();
+    shop.write("heat.toml", "name = \"Heat 7731\"\nsteel = \"4140\"");
+    assert_eq!(shop.model(&PIN.replace("4140", "heat.toml")).cell().billets[0].steel, "Heat 7731");
+}
+
+#[test]
 fn a_heat_treaters_mistakes_are_findings() {
     let shop = Shop::new();
     let run = |start: &str, lines: &[&str]| {

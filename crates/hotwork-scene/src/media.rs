@@ -1,8 +1,11 @@
-//! The quenchants that a scene can name.
+//! The quenchants and the kinds of furnace that a scene can name.
+
+use hotwork_billet::Surroundings;
+use hotwork_core::Kelvin;
 
 use crate::format::OneOf;
 
-/// One of [`hotwork_billet::Surroundings::named`], and what a scene needs to know of it besides.
+/// One of [`Surroundings::named`], and what a scene needs to know of it besides.
 pub(crate) struct Quenchant {
     pub word: &'static str,
     /// There is none for a gas or for plates.
@@ -48,5 +51,23 @@ impl Quenchant {
         OneOf(
             Self::all().0.into_iter().filter(|(_, quenchant)| quenchant.liquid.is_some()).collect(),
         )
+    }
+}
+
+/// A kind of furnace, by its name in [`Surroundings::named`].
+#[derive(Clone, Copy)]
+pub(crate) struct Hearth(&'static str);
+
+impl Hearth {
+    pub const USUAL: Self = Self("furnace");
+
+    pub fn all() -> OneOf<Self> {
+        OneOf(["furnace", "forge", "vacuum"].map(|word| (word, Self(word))).into())
+    }
+
+    pub fn at(self, temperature: Kelvin) -> Surroundings {
+        let mut inside = Surroundings::named(self.0).expect("every hearth is a named medium");
+        inside.temperature = temperature;
+        inside
     }
 }
