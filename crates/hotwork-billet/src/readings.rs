@@ -37,7 +37,7 @@ pub struct Sample {
     pub phases: Phases,
     /// The ASTM number of its austenite grain, present or former.
     pub grain_number: f64,
-    /// How fast it last cooled through 700 °C as austenite.
+    /// How fast it last cooled as austenite, just below Ae1.
     pub cooling_rate_k_s: f64,
 }
 

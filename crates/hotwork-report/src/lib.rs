@@ -8,12 +8,14 @@ mod curve;
 mod json;
 mod page;
 mod run;
+mod sheet;
 mod tables;
 mod verdict;
 mod words;
 
 use hotwork_record::{RecordError, Recording};
 
+pub use sheet::Sheet;
 pub use tables::csv_names;
 pub use words::Units;
 

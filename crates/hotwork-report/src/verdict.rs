@@ -4,6 +4,7 @@
 
 use hotwork_core::Kelvin;
 use hotwork_record::{BilletResult, Ending, Severity};
+use hotwork_steel::strength::GrainEffect;
 use hotwork_steel::{Phases, nominal_hrc};
 
 use crate::curve::range;
@@ -189,10 +190,12 @@ pub(crate) fn advice(billet: &Billet, units: Units) -> Vec<String> {
         && grain.min < fine - 1.5
     {
         advice.push(format!(
-            "Heat has coarsened the grain from ASTM {} to {}, which costs toughness and invites cracks. \
-             Use less heat or time, or normalise three times before hardening.",
+            "Heat has coarsened the grain from ASTM {} to {}, which invites cracks: the steel turns \
+             brittle about {} K warmer. Use less heat or time, or normalise three \
+             times before hardening.",
             words::number(fine, 1),
             words::number(grain.min, 1),
+words::number(GrainEffect::between(fine, grain.min).brittle_shift_k, 0),
         ));
     }
     // Less than this goes with the scale, or with the first pass of a grinder.

@@ -9,6 +9,7 @@ pub mod cooling;
 mod critical;
 pub mod diagram;
 mod error;
+mod file;
 mod grade;
 mod hardness;
 pub mod jominy;
@@ -16,6 +17,7 @@ mod kinetics;
 mod phases;
 mod point;
 mod steel;
+pub mod strength;
 mod tempering;
 pub mod thermal;
 

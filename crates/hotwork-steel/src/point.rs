@@ -21,6 +21,9 @@ const GAS_CONSTANT_J_MOL_K: f64 = 8.314;
 /// A path is followed in pieces no wider than this, over which a rate is near its middle value.
 const PIECE_K: f64 = 8.0;
 
+/// The cooling rate is timed over this range below Ae1.
+const RATE_RANGE_K: f64 = 80.0;
+
 /// The time constant with which austenite forms. A typical value.
 const AUSTENITISING_S: f64 = 1.0;
 
@@ -64,8 +67,10 @@ pub struct Point {
     martensite_per_k: f64,
     /// The coldest since austenite last formed.
     coldest_c: f64,
-    /// log₁₀ of the cooling rate in K/h when it last fell through 700 °C.
-    log_rate: f64,
+    /// How far the austenite has fallen through the first [`RATE_RANGE_K`] below Ae1, and how long
+    /// that took.
+    fall_k: f64,
+    fall_s: f64,
     /// The Hollomon-Jaffe parameter.
     temper: f64,
     /// The ASTM number of the austenite grain, present or former.
@@ -93,7 +98,8 @@ impl Point {
             ms_c: 0.0,
             martensite_per_k: 0.0,
             coldest_c: celsius,
-            log_rate: STOCK_LOG_RATE,
+            fall_k: 0.0,
+            fall_s: 0.0,
             temper: UNTEMPERED,
             grain_number: steel.grade().grain_number,
             diffusion_m2: 0.0,
@@ -110,10 +116,6 @@ impl Point {
     #[inline]
     pub fn advance(&mut self, steel: &Steel, from: Kelvin, to: Kelvin, seconds: f64) {
         let (from_c, to_c) = (from.to_celsius(), to.to_celsius());
-        if from_c >= 700.0 && to_c < 700.0 && self.austenite() > TRACE {
-            // From a slow anneal to the skin of a brine quench.
-            self.log_rate = ((from_c - to_c) / seconds * 3600.0).log10().clamp(1.0, 6.6);
-        }
         // Nothing depends on time in a point that only cools further below Ms.
         if from_c <= self.ms_c && from_c.max(to_c) <= self.coldest_c + REHEATED_K {
             return self.form_martensite(to_c);
@@ -129,9 +131,11 @@ impl Point {
     fn follow_piece(&mut self, steel: &Steel, from_c: f64, to_c: f64, seconds: f64) {
         let middle_c = 0.5 * (from_c + to_c);
         if self.austenite() > TRACE {
+            self.time_fall(steel, from_c, to_c, seconds);
             self.decompose(steel, from_c, to_c, seconds);
         }
         if to_c > steel.ae1_c {
+            (self.fall_k, self.fall_s) = (0.0, 0.0);
             self.form_austenite(steel, from_c, to_c, seconds);
             self.dissolve_carbide(steel, middle_c, seconds);
             self.grow_grain(steel, middle_c, seconds);
@@ -141,6 +145,28 @@ impl Point {
             self.temper(middle_c.min(steel.ae1_c), seconds);
         }
         self.form_martensite(to_c);
+    }
+
+    /// The hardness of pearlite and bainite follows the cooling rate near 700 °C. Latent heat can stall
+    /// the cooling just there, so the rate is a mean over a range, or until the austenite is gone.
+    fn time_fall(&mut self, steel: &Steel, from_c: f64, to_c: f64, seconds: f64) {
+        let floor_c = steel.ae1_c - RATE_RANGE_K;
+        if self.coldest_c <= floor_c || to_c > steel.ae1_c || self.austenite() < 0.01 {
+            return;
+        }
+        let outside_k = (from_c - steel.ae1_c).max(0.0) + (floor_c - to_c).max(0.0);
+        let share = if outside_k > 0.0 { 1.0 - outside_k / (from_c - to_c) } else { 1.0 };
+        self.fall_s += share * seconds;
+        self.fall_k = self.fall_k.max(steel.ae1_c - to_c.max(floor_c));
+    }
+
+    /// log₁₀ of that rate in K/h, from a slow anneal to the skin of a brine quench.
+    fn log_rate(&self) -> f64 {
+        if self.fall_k > 0.0 {
+            (3600.0 * self.fall_k / self.fall_s).log10().clamp(1.0, 6.6)
+        } else {
+            STOCK_LOG_RATE
+        }
     }
 
     /// Relaxes towards the austenite of equilibrium, exactly for a target that moves evenly.
@@ -322,9 +348,10 @@ impl Point {
         let (x, fit) = (steel.composition(), &steel.coefficients);
         let soft_hv = |log_rate| hardness::ferrite_pearlite_hv(x, fit, log_rate);
         let martensite = hardness::martensite_hv(self.carbon) + steel.grade().martensite_offset_hv;
-        let pearlite = soft_hv(self.log_rate).min(martensite);
-        let bainite = hardness::bainite_hv(x, fit, self.carbon, self.log_rate);
-        let bainite = bainite.max(soft_hv(self.log_rate.min(3.0))).min(martensite);
+        let log_rate = self.log_rate();
+        let pearlite = soft_hv(log_rate).min(martensite);
+        let bainite = hardness::bainite_hv(x, fit, self.carbon, log_rate);
+        let bainite = bainite.max(soft_hv(log_rate.min(3.0))).min(martensite);
 
         let hard = self.martensite + self.austenite();
         let quenched = match hard > TRACE {
@@ -378,9 +405,9 @@ impl Point {
         self.carbon
     }
 
-    /// How fast it last cooled through 700 °C as austenite.
+    /// How fast it last cooled as austenite, just below Ae1.
     pub fn cooling_rate_k_s(&self) -> f64 {
-        10_f64.powf(self.log_rate) / 3600.0
+        10_f64.powf(self.log_rate()) / 3600.0
     }
 
     /// The ASTM number of the austenite grain, present or former. Lower is coarser.
@@ -390,7 +417,7 @@ impl Point {
 
     /// The mean diameter of that grain.
     pub fn grain_size_m(&self) -> f64 {
-        1e-6 * ln_grain_um(self.grain_number).exp()
+        grain_size_m(self.grain_number)
     }
 
     /// How deep a bare surface with this history has lost a tenth of its carbon or more, in a gas
@@ -403,6 +430,10 @@ impl Point {
 
 /// Two ASTM numbers halve the grain's diameter.
 const NUMBERS_PER_LN_SIZE: f64 = 2.0 / std::f64::consts::LN_2;
+
+pub(crate) fn grain_size_m(grain_number: f64) -> f64 {
+    1e-6 * ln_grain_um(grain_number).exp()
+}
 
 /// ASTM E112: G = -6.644 log₁₀(d in mm) - 2.954.
 fn ln_grain_um(grain_number: f64) -> f64 {

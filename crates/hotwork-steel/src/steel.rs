@@ -133,8 +133,8 @@ impl Steel {
 
     /// 2^(g G) / K of each product.
     pub(crate) fn speeds(&self, carbon: f64, grain_number: f64) -> [f64; 3] {
-        // Carbon beyond the eutectoid does not delay pearlite: carbide then starts it.
-        let carbon = carbon.min(self.eutectoid_carbon.max(0.65));
+        // The measurements end here, and towards the eutectoid carbon stops delaying pearlite.
+        let carbon = carbon.min(0.65);
         std::array::from_fn(|i| {
             let ln_k = self.carbon_free_ln_k[i] + self.coefficients.ln_k[i][1] * carbon;
             (GRAIN_EXPONENT[i] * grain_number * LN_2 - ln_k).exp()

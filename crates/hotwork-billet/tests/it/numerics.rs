@@ -34,7 +34,7 @@ fn one_thread_and_four_give_the_same_bits() {
 fn halving_the_cell_or_the_step_moves_hardness_by_under_one_hrc() {
     // Each only partly hardens, which is where hardness is most sensitive.
     for (shape, steel, bath) in
-        [(round_mm(60.0, 120.0), "1045", "water"), (bar_mm(40.0, 20.0, 8.0), "1095", "oil")]
+        [(round_mm(60.0, 120.0), "1045", "water"), (bar_mm(40.0, 20.0, 10.0), "1095", "oil")]
     {
         let usual = Options::default();
         let [base, cells, steps] = [

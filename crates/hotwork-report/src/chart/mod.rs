@@ -117,6 +117,17 @@ impl Chart {
         out + "</figure>\n"
     }
 
+    /// A picture that stands alone, as the text of an SVG file.
+    pub fn picture(&self, title: &str) -> String {
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"800\" height=\"520\" viewBox=\"0 0 800 520\">\
+             <style>{STYLE}</style><rect width=\"800\" height=\"520\" fill=\"#fff\"/>\
+             <text x=\"24\" y=\"34\" font-size=\"17\" font-weight=\"600\" fill=\"#1d232b\">{}</text>{}</svg>\n",
+            Text(title),
+            self.svg("x=\"60\" y=\"76\" width=\"710\" height=\"390\""),
+        )
+    }
+
     /// The plot. Its ticks and titles hang outside the box that `place` gives it.
     fn svg(&self, place: &str) -> String {
         let x = |value: f64| format!("{:.2}%", 100.0 * self.x.share(value).clamp(0.0, 1.0));

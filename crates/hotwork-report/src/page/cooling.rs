@@ -93,14 +93,18 @@ fn probe_class(probe: usize) -> String {
     series_class(probe) + if probe == 1 { " dashed" } else { "" }
 }
 
+pub(crate) fn product_class(product: &str) -> &'static str {
+    match product {
+        "Ferrite" => "c7",
+        "Pearlite" => "c6",
+        _ => "c2",
+    }
+}
+
 /// Draws the line where each product starts, and names it at its earliest point.
 pub(crate) fn draw_boundaries(chart: &mut Chart, boundaries: &[Boundary], units: Units) {
     for boundary in boundaries {
-        let class = match boundary.product.as_str() {
-            "Ferrite" => "c7",
-            "Pearlite" => "c6",
-            _ => "c2",
-        };
+        let class = product_class(&boundary.product);
         let points = || {
             boundary
                 .points

@@ -3,8 +3,8 @@
 //! Whatever came from a user goes through [`Text`]. The page's own policy forbids every request,
 //! so it stays offline even if that were ever missed.
 
-mod billet;
-mod cooling;
+pub(crate) mod billet;
+pub(crate) mod cooling;
 mod film;
 mod machine;
 mod section;

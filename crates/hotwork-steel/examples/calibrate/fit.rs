@@ -16,16 +16,16 @@ type Vector = [f64; UNKNOWNS];
 const TYPICAL: [f64; 6] = [0.4, 0.8, 0.25, 0.3, 0.6, 0.15];
 
 /// How far the prior expects the constant and each factor to move.
-const PRIOR: [f64; 7] = [3.0, 4.0, 1.0, 0.6, 0.4, 0.8, 2.0];
+const PRIOR: [f64; 7] = [3.0, 3.0, 1.0, 0.6, 0.4, 0.8, 2.0];
 
 /// The same for the terms of hardness.
 const PRIOR_HV: [f64; 4] = [50.0, 120.0, 40.0, 80.0];
 
-/// No measurement here has more than 0.65 % C, so handbook isothermal diagrams hold the
-/// extrapolation: grade, product, °C, and the rough time at which it starts, in seconds.
+/// No measurement here has more than 0.65 % C, so typical times hold the extrapolation: grade,
+/// product, °C, and roughly when it starts, in seconds. They are our choice, not measurements.
 const ANCHORS: [(&str, Product, f64, f64); 4] = [
-    ("1084", Product::Pearlite, 570.0, 1.0),
-    ("1095", Product::Pearlite, 570.0, 0.25),
+    ("1084", Product::Pearlite, 570.0, 0.6),
+    ("1095", Product::Pearlite, 570.0, 0.15),
     ("1080", Product::Bainite, 400.0, 3.0),
     ("52100", Product::Bainite, 400.0, 20.0),
 ];
@@ -75,7 +75,7 @@ fn residuals(data: &Measurements, x: &Vector) -> Vec<f64> {
     let coefficients = from_vector(x);
     let mut all = Vec::new();
     for curve in &data.curves {
-        let weight = (6.0 / curve.readings.len() as f64).sqrt();
+        let weight = (8.0 / curve.readings.len() as f64).sqrt();
         for (reading, hrc) in curve.readings.iter().zip(curve.predict(coefficients)) {
             // Under 20 HRC the scale is only nominal, so such readings count for less.
             let trust = |measured: f64| if measured < 20.0 { 0.4 } else { 1.0 };
@@ -113,6 +113,12 @@ fn residuals(data: &Measurements, x: &Vector) -> Vec<f64> {
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// The sum of squares that [`fit`] makes least.
+pub fn cost(data: &Measurements, coefficients: Coefficients) -> f64 {
+    let errors = residuals(data, &to_vector(coefficients));
+    dot(&errors, &errors)
 }
 
 /// The coefficients that fit `data` best, sought from `start`.

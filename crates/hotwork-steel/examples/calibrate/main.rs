@@ -21,7 +21,9 @@ fn print(label: &str, scores: &Scores) {
         ("bainite", scores.bainite, 3, ""),
     ];
     let measured = terms.into_iter().filter(|term| term.1.is_finite());
-    let terms: Vec<_> = measured.map(|(name, value, decimals, unit)| format!("{name} {value:.decimals$}{unit}")).collect();
+    let terms: Vec<_> = measured
+        .map(|(name, value, decimals, unit)| format!("{name} {value:.decimals$}{unit}"))
+        .collect();
     println!("{label:<14}{}", terms.join(", "));
 }
 
@@ -40,7 +42,10 @@ fn main() {
     println!("tempering     {tempering_hrc:.2} HRC over {} readings", tempered.len());
     print("published", &data.score(|_| Coefficients::PUBLISHED));
     print("in use", &data.score(|_| Coefficients::FITTED));
-    let fitted = fit::fit(&data, Coefficients::PUBLISHED);
+    // The cost has several shallow valleys, so go on from the set in use as well.
+    let starts =
+        [Coefficients::PUBLISHED, Coefficients::FITTED].map(|start| fit::fit(&data, start));
+    let fitted = starts[usize::from(fit::cost(&data, starts[1]) < fit::cost(&data, starts[0]))];
     print("fitted", &data.score(|_| fitted));
     println!("{fitted:.3?}");
     for curve in &data.curves {

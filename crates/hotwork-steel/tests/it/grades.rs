@@ -1,6 +1,6 @@
 //! Naming a steel.
 
-use hotwork_steel::{Catalogue, Steel};
+use hotwork_steel::{Catalogue, Grade, Steel};
 
 use crate::{assert_near, steel};
 
@@ -74,4 +74,47 @@ fn a_grade_outside_the_measurements_says_so() {
     assert!(steel("1084").notes()[0].contains("extrapolated"));
     assert!(steel("C150").notes()[1].contains("1.15 %"));
     assert!(steel("O1").notes()[1].contains("0.5 % W"));
+}
+
+fn from_file(text: &str) -> Result<Grade, String> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("mine.toml"), text).unwrap();
+    Grade::find("mine.toml", folder.path()).map_err(|error| error.to_string())
+}
+
+#[test]
+fn a_users_grade_is_read_from_a_file_and_written_back() {
+    let plain = from_file("steel = \"O1\"").unwrap();
+    assert_eq!((plain.name.as_str(), plain.composition.w, plain.grain_number), ("mine", 0.5, 8.0));
+    let text = "name = 'heat \"7\"'\nsteel = 'C=0.5,Cr=1'\ngrain_number = 9\nhardening = '1562 F'\nhardenability = 0.5\nmartensite_offset_hv = -20";
+    let grade = from_file(text).unwrap();
+    assert_eq!(
+        (grade.grain_number, grade.hardenability, grade.martensite_offset_hv),
+        (9.0, 0.5, -20.0)
+    );
+    assert_near!(grade.hardening.to_celsius(), 850.0, 1e-9);
+    assert_eq!(
+        from_file(&grade.to_toml()).unwrap(),
+        Grade { hardening: crate::celsius(850.0), ..grade }
+    );
+}
+
+#[test]
+fn a_mistake_in_a_grade_file_names_its_line() {
+    for (text, cause) in [
+        (
+            "steel = '4140'\nhardenabilty = 2",
+            "mine.toml:2: a grade has no key `hardenabilty`; did you mean `hardenability`?",
+        ),
+        ("name = 'x'", "`steel` is missing"),
+        ("\n\nsteel = 'mine.toml'", "mine.toml:3: unknown steel"),
+        ("steel = 4140", "double quotes"),
+        ("steel = '4140'\nhardening = 850", "has no unit"),
+        ("steel = '4140'\nhardening = '850 F'", "cannot be hardened from"),
+        ("steel = '4140'\nhardenability = nan", "from 0.05 to 20"),
+        ("steel = ", "mine.toml:1:"),
+    ] {
+        let error = from_file(text).unwrap_err();
+        assert!(error.contains(cause), "{error}");
+    }
 }

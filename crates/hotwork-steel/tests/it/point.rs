@@ -3,6 +3,7 @@
 use hotwork_core::Kelvin;
 use hotwork_steel::cooling::{cool, cooled, held, quenched, soaked, temper_for};
 use hotwork_steel::jominy::{self, EndQuench};
+use hotwork_steel::strength::GrainEffect;
 use hotwork_steel::{Catalogue, Coefficients, Grade, Point, Product, Steel, diagram};
 use hotwork_steel::{hrc_from_hv, hv_from_hrc, nominal_hrc};
 
@@ -158,6 +159,10 @@ fn overheating_coarsens_the_grain_and_three_normalising_cycles_repair_it() {
     let steel = steel("1095");
     let mut point = cycle(&steel, Point::new(&steel, Kelvin::ROOM), 1200.0, 600.0, 100.0);
     assert!(point.grain_number() < 3.0, "{}", point.grain_number());
+    // ASTM 7 is 32 µm and ASTM 3 is 127 µm, which are 2.8 apart in 1/√mm.
+    let effect = GrainEffect::between(7.0, 3.0);
+    assert_near!(effect.yield_change_pa, -2.8 * 17.4e6, 0.2e6);
+    assert_near!(effect.brittle_shift_k, 2.8 * 11.5, 0.2);
     for degrees in [870.0, 815.0, 780.0] {
         let before = point.grain_number();
         point = cycle(&steel, point, degrees, 300.0, 100.0);

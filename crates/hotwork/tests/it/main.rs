@@ -1,3 +1,9 @@
 //! The program, run as a user runs it.
 
+mod mistakes;
+mod pictures;
+mod real_cell;
+mod renders;
+mod runs;
+mod support;
 mod steel;
