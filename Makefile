@@ -1,0 +1,16 @@
+# `make run` and `make test` do all their own set-up. They need only Rust.
+
+# Tests that read other people's files run only where HOTWORK_TEST_DATA names their folder.
+WITH_DATA = $(if $(HOTWORK_TEST_DATA),--include-ignored)
+
+.PHONY: run test
+
+run:
+	cargo build --release --locked
+	sh scripts/ensure-adapter.sh
+	target/release/hotwork run examples/hardening-cell/cell.toml -o out/hardening-cell
+
+test:
+	cargo test --release --locked --workspace --no-run
+	sh scripts/ensure-adapter.sh
+	cargo test --release --locked --workspace --no-fail-fast -- $(WITH_DATA)
