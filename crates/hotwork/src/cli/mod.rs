@@ -42,6 +42,7 @@ enum Command {
     Render(render::Args),
     Report(run::ReportArgs),
     Info(info::Args),
+    Convert(Box<volume::ConvertArgs>),
     Steel(steel::Args),
     /// Print the JSON Schema of the scene file, which gives editors completion
     #[command(
@@ -59,6 +60,7 @@ pub fn main() -> ExitCode {
         Command::Render(args) => render::run(args, &mut terminal),
         Command::Report(args) => run::report(args, &mut terminal),
         Command::Info(args) => info::run(args, &mut terminal),
+        Command::Convert(args) => volume::convert(*args, &mut terminal),
         Command::Steel(args) => steel::run(args, &mut terminal),
         Command::Schema => schema(),
     };
