@@ -44,7 +44,7 @@ std::array<double, 3> components(const Value& value) {
     }
 }
 
-// `slack` allows for statistics that are themselves quantised.
+// A quantised leaf rounds its statistics to whole steps, so a tie may fall either way: `slack` is one step.
 template <typename Node>
 void compare(const Node& ours, const Node& theirs, double slack) {
     if (theirs.bbox().empty()) return;
@@ -53,7 +53,6 @@ void compare(const Node& ours, const Node& theirs, double slack) {
         const auto low = components(theirs.minimum()), high = components(theirs.maximum());
         const auto norm = [](auto v) { return std::hypot(v[0], v[1], v[2]); };
         const double scale = std::abs(theirs.average()) + theirs.stdDeviation() + 1e-30;
-        slack *= high[0] - low[0];
         // Vectors of equal length may tie, and NanoVDB squares them in single precision.
         require(std::abs(norm(components(ours.minimum())) - norm(low)) <= 1e-6 * norm(low) + slack, "minima differ");
         require(std::abs(norm(components(ours.maximum())) - norm(high)) <= 1e-6 * norm(high) + slack, "maxima differ");
@@ -78,16 +77,22 @@ bool check(Handle& handle, Handle& again, uint32_t number, const std::vector<nan
     nanovdb::tools::updateGridStats(fresh, nanovdb::tools::StatsMode::All);
 #endif
     using Leaf = typename nanovdb::NanoTree<Build>::LeafNodeType;
-    const double slack = std::is_same_v<Build, typename Leaf::ValueType> ? 0.0 : 1e-4;
     const auto &tree = grid->tree(), &other = fresh->tree();
-    compare(tree.root(), other.root(), slack);
+    compare(tree.root(), other.root(), 0);
     require(tree.root().bbox().empty() || (grid->worldBBox()[0] - fresh->worldBBox()[0]).length() +
             (grid->worldBBox()[1] - fresh->worldBBox()[1]).length() <= 1e-12 * grid->worldBBox().dim().length() + 1e-6,
             "world bounds differ");
-    for (uint32_t n = 0; n < tree.nodeCount(2); ++n) compare(tree.getFirstUpper()[n], other.getFirstUpper()[n], slack);
-    for (uint32_t n = 0; n < tree.nodeCount(1); ++n) compare(tree.getFirstLower()[n], other.getFirstLower()[n], slack);
+    for (uint32_t n = 0; n < tree.nodeCount(2); ++n) compare(tree.getFirstUpper()[n], other.getFirstUpper()[n], 0);
+    for (uint32_t n = 0; n < tree.nodeCount(1); ++n) compare(tree.getFirstLower()[n], other.getFirstLower()[n], 0);
     if constexpr (Leaf::FIXED_SIZE) {
-        for (uint32_t n = 0; n < tree.nodeCount(0); ++n) compare(tree.getFirstLeaf()[n], other.getFirstLeaf()[n], slack);
+        for (uint32_t n = 0; n < tree.nodeCount(0); ++n) {
+            const Leaf& leaf = tree.getFirstLeaf()[n];
+            double step = 0;
+            if constexpr (std::is_same_v<typename Leaf::ValueType, float> && !std::is_same_v<Build, float>) {
+                step = leaf.data()->mQuantum;
+            }
+            compare(leaf, other.getFirstLeaf()[n], step);
+        }
     }
     auto accessor = grid->getAccessor();
     for (const auto& index : indices) {

@@ -1,5 +1,6 @@
 // Drives OpenVDB's own library, for the peer tests and the benchmark.
 //
+//   openvdb version
 //   openvdb copy IN OUT file|lazy|stream   reads IN that way, writes OUT, and prints each grid's active voxels
 //   openvdb time IN OUT blosc|zip THREADS  prints the wall and CPU seconds of reading IN, then of writing OUT
 

@@ -1,6 +1,7 @@
 //! The limits beyond which this crate gives an error instead of trying.
 //!
-//! Readers need no limit on the size of a grid: they take memory only for nodes whose bytes they have seen.
+//! The sparse formats have no limit on the size of a grid: their readers take memory only for nodes whose bytes they
+//! have seen.
 
 use crate::{Error, ErrorKind, IndexBox, Result};
 

@@ -116,7 +116,11 @@ pub(super) struct Coder {
 
 /// The value after a trip through 16 bits.
 pub(super) fn through_half<T: Value>(value: T) -> T {
-    T::from_components(value.to_components().map(|c| Half::from_f32(c as f32).to_f32().into()))
+    let mut components = value.to_components();
+    components[..T::TYPE.components()]
+        .iter_mut()
+        .for_each(|c| *c = Half::from_f32(*c as f32).to_f32().into());
+    T::from_components(components)
 }
 
 impl Coder {

@@ -19,7 +19,7 @@ fn in_order(mut volume: Volume) -> Volume {
     volume.grids.sort_by(|a, b| a.name().cmp(b.name()));
     for grid in &mut volume.grids {
         grid.set_saved_as_half(grid.saved_as_half());
-        grid.set_name(&grid.name().to_owned());
+        grid.metadata_mut().entry("name".into()).or_insert("".into());
     }
     volume
 }
