@@ -7,3 +7,4 @@ mod renders;
 mod runs;
 mod support;
 mod steel;
+mod volumes;
