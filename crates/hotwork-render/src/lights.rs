@@ -10,12 +10,13 @@ use crate::camera::Viewpoint;
 use crate::shaders::{LIGHT_DIRECTIONAL, LIGHT_GLOW, LIGHT_POINT, Light, NONE};
 use crate::stage::world_from_mesh;
 
-/// A scene with no light gets a dim shop's, so that steel is seen to glow from about 650 °C.
-const DEFAULT_KEY_LX: f32 = 130.0;
+/// A scene with no light gets a workshop's, in which steel has the colours of a smith's chart:
+/// dull red at 700 °C, orange at 900 °C and yellow at 1050 °C.
+const DEFAULT_KEY_LX: f32 = 300.0;
 const DEFAULT_ENVIRONMENT: Environment =
     Environment { luminance_cd_m2: 6.0, color: Vec3::new(0.8, 0.95, 1.25) };
 /// The exposure when nothing but glow lights a scene.
-const UNLIT_WHITE_CD_M2: f32 = 40.0;
+const UNLIT_WHITE_CD_M2: f32 = 100.0;
 
 pub(crate) fn luminance(color: Vec3) -> f32 {
     color.dot(Vec3::new(0.2126, 0.7152, 0.0722))

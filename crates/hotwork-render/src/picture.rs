@@ -1,10 +1,12 @@
 //! A finished picture, and its development for a screen: exposure, bloom and a filmic curve.
 
+use std::sync::LazyLock;
+
 use glam::{Mat3, Vec3, Vec4};
 use rayon::prelude::*;
 
 /// The share of light above white that a lens spreads around it.
-const BLOOM: f32 = 0.12;
+const BLOOM: f32 = 0.2;
 
 /// Linear light, as a perfect camera would measure it.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,16 +41,16 @@ impl Picture {
         let size = self.size.map(|side| side as usize);
         let exposed = Layer::from_fn(size, |x, y| self.pixels[y * size[0] + x] / self.white_cd_m2);
         let glare = Layer::from_fn(size, |x, y| glare(exposed.at(x, y))).spread();
-        let bytes = (0..size[1]).into_par_iter().flat_map_iter(|y| {
-            let (exposed, glare) = (&exposed, &glare);
-            (0..size[0]).flat_map(move |x| {
+        let mut bytes = vec![0; 3 * self.pixels.len()];
+        bytes.par_chunks_mut(3 * size[0]).enumerate().for_each(|(y, row)| {
+            for (x, pixel) in row.as_chunks_mut().0.iter_mut().enumerate() {
                 // A fixed pattern of under one step hides the bands in a dark gradient.
-                let dither = (x as f32 * 0.754_877_7 + y as f32 * 0.569_840_3).fract();
+                let dither = f32::from((x * 193 + y * 146) as u8) / 512.0 + 0.25;
                 let shown = filmic(exposed.at(x, y) + BLOOM * glare.at(x, y));
-                shown.to_array().map(|channel| (255.0 * srgb(channel) + 0.25 + 0.5 * dither) as u8)
-            })
+                *pixel = (shown + dither).to_array().map(|channel| channel as u8);
+            }
         });
-        bytes.collect()
+        bytes
     }
 }
 
@@ -59,24 +61,37 @@ fn glare(exposed: Vec3) -> Vec3 {
     exposed * (excess / (1.0 + excess / 20.0) / peak.max(1.0))
 }
 
-/// Compresses each of three overlapping bands by itself, as film does, so that steel goes from red
-/// through yellow to white as it brightens.
+/// Film's three layers each catch a little of their neighbours' light. Red reaches green long
+/// before blue, so steel goes from red through yellow to white as it brightens.
+const BANDS_FROM_RGB: Mat3 = Mat3::from_cols(
+    Vec3::new(0.96, 0.035, 0.004),
+    Vec3::new(0.035, 0.935, 0.036),
+    Vec3::new(0.005, 0.03, 0.96),
+);
+
+/// Compresses each band by itself, and gives 8-bit sRGB before rounding.
+/// Mid-grey (0.18) comes out at a quarter of the screen's light, and white paper at 0.74 of it.
 fn filmic(exposed: Vec3) -> Vec3 {
-    const OVERLAP: f32 = 0.03;
-    let mix = |overlap: f32| {
-        Mat3::from_diagonal(Vec3::splat(1.0 - 3.0 * overlap)) + Mat3::from_cols_array(&[overlap; 9])
-    };
-    // Mid-grey (0.18) comes out at 0.25 and white paper at 0.74.
-    let bands = (mix(OVERLAP) * exposed).max(Vec3::ZERO).map(|band| {
-        let power = band.min(1e6).powf(1.25);
-        power / (power + 0.35)
-    });
-    (mix(-OVERLAP) * bands).clamp(Vec3::ZERO, Vec3::ONE)
+    let bands = (BANDS_FROM_RGB * exposed).clamp(Vec3::ZERO, Vec3::splat(1e6));
+    let power = bands * bands.map(f32::sqrt).map(f32::sqrt);
+    (power / (power + 0.35)).map(srgb)
 }
 
-/// IEC 61966-2-1.
+/// IEC 61966-2-1 from 0 to 255, by a table over the square root, in which it is nearly straight.
 fn srgb(linear: f32) -> f32 {
-    if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+    const STEPS: usize = 4096;
+    static TABLE: LazyLock<[f32; STEPS + 1]> = LazyLock::new(|| {
+        std::array::from_fn(|step| {
+            let linear = (step as f32 / STEPS as f32).powi(2);
+            255.0
+                * if linear <= 0.003_130_8 {
+                    12.92 * linear
+                } else {
+                    1.055 * linear.powf(1.0 / 2.4) - 0.055
+                }
+        })
+    });
+    TABLE[((linear.sqrt() * STEPS as f32 + 0.5) as usize).min(STEPS)]
 }
 
 struct Layer {
@@ -86,17 +101,18 @@ struct Layer {
 
 impl Layer {
     fn from_fn(size: [usize; 2], pixel: impl Fn(usize, usize) -> Vec3 + Sync) -> Self {
-        let pixel = &pixel;
-        let pixels =
-            (0..size[1]).into_par_iter().flat_map_iter(|y| (0..size[0]).map(move |x| pixel(x, y)));
-        Self { size, pixels: pixels.collect() }
+        let mut pixels = vec![Vec3::ZERO; size[0] * size[1]];
+        pixels.par_chunks_mut(size[0]).enumerate().for_each(|(y, row)| {
+            row.iter_mut().enumerate().for_each(|(x, value)| *value = pixel(x, y));
+        });
+        Self { size, pixels }
     }
 
     fn at(&self, x: usize, y: usize) -> Vec3 {
         self.pixels[y.min(self.size[1] - 1) * self.size[0] + x.min(self.size[0] - 1)]
     }
 
-    fn blend(&self, columns: &[(usize, f32)], rows: &[(usize, f32)]) -> Vec3 {
+    fn blend<const N: usize>(&self, columns: &[(usize, f32); N], rows: &[(usize, f32); N]) -> Vec3 {
         let row =
             |y: usize| columns.iter().map(|&(x, weight)| self.at(x, y) * weight).sum::<Vec3>();
         rows.iter().map(|&(y, weight)| row(y) * weight).sum()

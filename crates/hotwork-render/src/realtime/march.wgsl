@@ -6,16 +6,16 @@
 // What they let through from each of the pixel's four depth samples.
 @group(0) @binding(2) var transmittance_out: texture_storage_2d<rgba32float, write>;
 
-// Steps are about a voxel long, but a volume takes no more than this many along its diagonal.
-const STEPS_ACROSS = 512.0;
-
+// Steps grow once a ray has taken this many, so that any volume is crossed before the limit.
+const FINE_STEPS = 384.0;
 const MOST_STEPS = 2048u;
 // What lies behind this much smoke is not marched.
 const OPAQUE = 0.002;
 
 // Light that has scattered many times is estimated from how enclosed a point is (see `march.rs`).
-const DIFFUSE_REACH = 0.2;
-const DIFFUSE_GAIN = 1.0;
+// These two are fitted to the path tracer on seven clouds.
+const DIFFUSE_SPREAD = 0.2;
+const DIFFUSE_GAIN = 1.15;
 
 // The radiance that a point of a volume sends towards the camera, per unit of optical depth.
 fn source(number: u32, index: vec3f, position: vec3f, direction: vec3f) -> vec3f {
@@ -25,6 +25,8 @@ fn source(number: u32, index: vec3f, position: vec3f, direction: vec3f) -> vec3f
     let repeats = 1.0 / (1.0 - volume.albedo * (1.0 - openness));
     var once = scene.environment * (openness * repeats);
     var diffuse = vec3f(0.0);
+    // The rate at which absorption thins diffuse light, in the Eddington approximation.
+    let absorption = sqrt(3.0 * (1.0 - volume.albedo) * (1.0 - volume.albedo * volume.anisotropy));
 
     var slab = NONE;
     var optical_depths = vec4f(0.0);
@@ -39,14 +41,14 @@ fn source(number: u32, index: vec3f, position: vec3f, direction: vec3f) -> vec3f
         let illuminance = arriving.illuminance * unshadowed_in_air(light, position);
         let cosine = dot(arriving.direction, direction);
         once += illuminance * (exp(-depth) * phase(volume.anisotropy, cosine));
-        let spread = 1.0 + DIFFUSE_REACH * depth * (1.0 - volume.anisotropy);
-        diffuse += illuminance * (phase(volume.anisotropy * volume.anisotropy * openness, cosine) / (spread * spread));
+        let reach = exp(-absorption * depth) / (1.0 + DIFFUSE_SPREAD * depth * (1.0 - volume.anisotropy));
+        diffuse += illuminance * reach * phase(volume.anisotropy * volume.anisotropy, cosine);
     }
-    return volume.albedo * (once + diffuse * DIFFUSE_GAIN * openness * (repeats - 1.0));
+    return volume.albedo * (once + diffuse * DIFFUSE_GAIN * (repeats - 1.0));
 }
 
 // Where the step from `t` must end for the sake of one volume.
-fn step_end(volume: Volume, ray: IndexRay, t: f32) -> f32 {
+fn step_end(volume: Volume, ray: IndexRay, t: f32, growth: f32) -> f32 {
     if t < ray.enter {
         return ray.enter;
     }
@@ -58,9 +60,10 @@ fn step_end(volume: Volume, ray: IndexRay, t: f32) -> f32 {
     if cell.majorant == 0.0 {
         return exit;
     }
-    // Equal steps to the cell's face, and longer ones where there is little to see.
-    let stride = max(length(volume.upper - volume.lower) / STEPS_ACROSS, clamp(0.1 / (cell.majorant * ray.voxel), 1.0, 3.0));
-    return min(max(t + (exit - t) / ceil((exit - t) / (stride * ray.voxel)), just_past(ray, t)), exit);
+    // Equal steps to the cell's face, and longer ones where it is thin or a pixel is wider than a voxel.
+    let pixel = t * 2.0 * length(scene.up) / f32(scene.size.y);
+    let stride = growth * clamp(max(0.1 / cell.majorant, pixel), ray.voxel, 3.0 * ray.voxel);
+    return min(max(t + (exit - t) / ceil((exit - t) / stride), just_past(ray, t)), exit);
 }
 
 // Interleaved gradient noise (Jimenez 2014), advanced by the golden ratio each frame.
@@ -100,10 +103,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var scattered = vec3f(0.0);
     var transmittance = vec4f(1.0);
     for (var step = 0u; step < MOST_STEPS && t < exit; step++) {
+        let growth = exp2(max(f32(step) / FINE_STEPS - 1.0, 0.0) * 4.0);
         var end = exit;
         for (var left = crossed; left != 0u; left &= left - 1u) {
             let volume = volume_at(firstTrailingBit(left));
-            end = min(end, step_end(volume, index_ray(volume, vec3f(0.0), direction, reach), t));
+            end = min(end, step_end(volume, index_ray(volume, vec3f(0.0), direction, reach), t, growth));
         }
 
         let at = mix(t, end, offset);

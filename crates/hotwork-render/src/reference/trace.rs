@@ -25,7 +25,7 @@ pub(super) static SHADER: Shader = shader!("trace.wgsl", SAMPLING);
 
 const WORKGROUP: u32 = 64;
 /// Enough threads to fill the largest cards.
-const CARD_THREADS: u32 = 1 << 18;
+const CARD_THREADS: u32 = 1 << 17;
 const SOFTWARE_THREADS: u32 = 1 << 11;
 /// A small picture is sliced into about this many items for each thread, to keep them all busy.
 const ITEMS_A_THREAD: u32 = 8;
@@ -88,10 +88,6 @@ pub(crate) struct PathTracer {
     kernel: Kernel,
 }
 
-fn tune(name: &str, default: u32) -> u32 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
-
 impl PathTracer {
     pub fn new(gpu: &Gpu) -> Self {
         Self { gpu: gpu.clone(), kernel: Kernel::new(gpu, &SHADER) }
@@ -114,13 +110,12 @@ impl PathTracer {
             ("HAS_MESHES", f64::from(!geometry.triangles.is_empty())),
             ("HAS_VOLUMES", f64::from(!stage.volumes.is_empty())),
             ("ONE_LIGHT", f64::from(scene.light_count == 1)),
-            ("VOLUME_STEPS", f64::from(tune("T_STEPS", 8))),
         ]);
 
         let (threads, most_turns) = if gpu.is_software() {
             (SOFTWARE_THREADS, SOFTWARE_MOST_TURNS)
         } else {
-            (tune("T_THREADS", CARD_THREADS), CARD_MOST_TURNS)
+            (CARD_THREADS, CARD_MOST_TURNS)
         };
         let pixels = settings.size[0] * settings.size[1];
         let slices = (threads * ITEMS_A_THREAD / pixels).clamp(1, settings.spp);
@@ -149,8 +144,7 @@ impl PathTracer {
         let mut round = Round { seed, turns: 16, ..Default::default() };
         while round.end_sample < settings.spp {
             round.first_sample = round.end_sample;
-            round.end_sample =
-                settings.spp.min(round.first_sample + slices * tune("T_SAMPLES", SAMPLES_AN_ITEM));
+            round.end_sample = settings.spp.min(round.first_sample + slices * SAMPLES_AN_ITEM);
             let samples = round.end_sample - round.first_sample;
             round.slices = slices.min(samples);
             round.items = pixels * round.slices;

@@ -56,8 +56,10 @@ struct Path {
 @group(0) @binding(3) var<storage, read_write> sums: array<vec4f>;
 
 override HAS_VOLUMES = true;
-override MESH_STEPS = 16u;
-override VOLUME_STEPS = 8u;
+
+// Steps in one turn. Fewer waste time on finding out what comes next, and more leave lanes idle.
+const MESH_STEPS = 16u;
+const VOLUME_STEPS = 8u;
 
 const STAGE_IDLE = 0u;
 const STAGE_MESHES = 1u;
@@ -208,8 +210,8 @@ fn scatter_in_volume() {
     let pdf = phase(volume.anisotropy, dot(path.direction, light.direction));
     path.onward = sample_phase(volume.anisotropy, path.direction);
     path.onward_pdf = phase(volume.anisotropy, dot(path.direction, path.onward));
-    // With an albedo of 1 nothing else ends a path that is trapped.
-    leave_vertex(light, volume.albedo * pdf, pdf, volume.albedo, select(1.0, 0.9995, path.bounces > 16384u));
+    // With an albedo of 1, nothing else ends a path that has strayed deep into a vast cloud.
+    leave_vertex(light, volume.albedo * pdf, pdf, volume.albedo, select(1.0, 0.9999, path.bounces > 1000000u));
 }
 
 fn scatter_on_surface() {
