@@ -132,6 +132,8 @@ fn is_from_houdini(file: &VolumeFile) -> bool {
 /// The volume stays where its file puts it. Houdini's smoke rises along Y, so the camera turns to suit.
 fn frame_of(grid: Option<AnyGrid>, y_is_up: bool) -> hotwork_vdb::Result<Frame> {
     let mut frame = Frame::default();
+    // Smoke sends its light all around, and so looks about half as bright as paper does.
+    frame.view.camera.exposure_stops = 0.7;
     if y_is_up {
         frame.view.camera.up = DVec3::Y;
     }

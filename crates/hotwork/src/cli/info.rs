@@ -39,9 +39,11 @@ pub fn run(args: Args, terminal: &mut Terminal) -> Result<Reply, Failure> {
         return Err(Failure::new("`--unit` applies only to a mesh; leave it out"));
     }
     if is_recording {
+        args.volume.refuse_for("a recording")?;
         recording(&args.file)
             .map_err(|error| Failure::new(format_args!("{}: {error}", args.file.display())))
     } else if is_mesh {
+        args.volume.refuse_for("a mesh")?;
         mesh(&args.file, args.unit)
     } else {
         volume::info(&args.file, &args.volume, terminal)

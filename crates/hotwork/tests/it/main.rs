@@ -5,6 +5,6 @@ mod pictures;
 mod real_cell;
 mod renders;
 mod runs;
-mod support;
 mod steel;
+mod support;
 mod volumes;
