@@ -1,7 +1,8 @@
 # `make run` and `make test` do all their own set-up. They need only Rust.
 
 # Tests that read other people's files run only where HOTWORK_TEST_DATA names their folder.
-WITH_DATA = $(if $(HOTWORK_TEST_DATA),--include-ignored)
+# Those that ask OpenVDB and NanoVDB for their verdict also need HOTWORK_OPENVDB; see .ci/run.
+WITH_DATA = $(if $(HOTWORK_TEST_DATA),--include-ignored $(if $(HOTWORK_OPENVDB),,--skip peers::))
 
 .PHONY: run test
 
