@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
-use hotwork_billet::{Body, Exposure, Medium, Options, Shape, State, Surroundings};
+use hotwork_billet::{
+    BilletError, Blade, Body, Exposure, Medium, Options, Shape, State, Surroundings,
+};
 use hotwork_core::Kelvin;
 use hotwork_steel::Steel;
 
@@ -24,7 +26,7 @@ fn bar(length_m: f64, width_m: f64, thickness_m: f64) -> Shape {
     Shape::Bar { length_m, width_m, thickness_m }
 }
 
-fn jobs() -> Vec<Job> {
+fn jobs() -> Result<Vec<Job>, BilletError> {
     let job = |name, shape, steel, start_c, stages| Job {
         name,
         shape,
@@ -43,8 +45,14 @@ fn jobs() -> Vec<Job> {
         ]
     };
     let round = |diameter_m, length_m| Shape::Cylinder { diameter_m, length_m };
+    let blade = Blade::drop_point(0.25, 0.035, 0.004, 0.0005).solid().map(Shape::Solid)?;
+    let thick_blade =
+        Blade { bevel_m: Some(0.015), ..Blade::drop_point(0.25, 0.035, 0.0055, 0.0005) }
+            .solid()
+            .map(Shape::Solid)?;
     let water = vec![(Medium::Water, 20.0, 60.0)];
-    vec![
+    Ok(vec![
+        job("blade: heat, oil, temper", blade, "1084", 20.0, treat(0.2, Medium::Oil, 120.0)),
         job(
             "3 mm strip: heat, oil, temper",
             bar(0.25, 0.03, 0.003),
@@ -92,15 +100,15 @@ fn jobs() -> Vec<Job> {
         },
         Job {
             cell_m: Some(5e-4),
-            ..job("fine strip: 60 s of water", bar(0.25, 0.03, 0.005), "1084", 815.0, water)
+            ..job("fine blade: 60 s of water", thick_blade, "1084", 815.0, water)
         },
-    ]
+    ])
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let word = std::env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
     println!("{:<42}{:>9}{:>7}{:>9}   HV min, mean, max", "job", "cells", "steps", "seconds");
-    for job in jobs().into_iter().filter(|job| job.name.contains(&word)) {
+    for job in jobs()?.into_iter().filter(|job| job.name.contains(&word)) {
         let started = Instant::now();
         let options = Options { cell_m: job.cell_m, ..Options::default() };
         let body = Body::new(job.shape, Steel::parse(job.steel)?, options)?;

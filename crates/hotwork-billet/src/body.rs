@@ -8,9 +8,10 @@ use hotwork_steel::thermal::DENSITY_KG_M3;
 use crate::grid::{Grid, Lattice, Resolution};
 use crate::shape::check_size;
 use crate::surroundings::Skin;
-use crate::{BilletError, Patch, Shape, drawing};
+use crate::{BilletError, Patch, Shape, drawing, probes};
 
-/// The most cells that a body may have. With its state, a cell takes about 300 bytes.
+/// The most cells that a body may have; for a [`crate::Solid`], the empty ones in its bounding box
+/// count too. With its state, a cell takes about 300 bytes.
 pub const MOST_CELLS: usize = 4_000_000;
 
 /// Settings of a body that have good defaults.
@@ -65,20 +66,24 @@ pub struct Body {
 }
 
 impl Body {
-    /// Finds whatever [`Self::new`] would refuse, without dividing the shape.
+    /// Finds whatever [`Self::new`] would refuse without dividing the shape: all but a mesh that
+    /// overlaps itself.
     pub fn check(shape: &Shape, options: &Options) -> Result<(), BilletError> {
         lattice_for(shape, options).map(drop)
     }
 
     /// Checks the shape and the number of cells, and only then divides it.
     pub fn new(shape: Shape, steel: Steel, options: Options) -> Result<Self, BilletError> {
-        let grid = Grid::new(&shape, lattice_for(&shape, &options)?);
+        let grid = Grid::new(&shape, lattice_for(&shape, &options)?)?;
         let volume_m3: f64 = grid.volumes_m3.iter().sum();
         let area_m2: f64 = grid.patches.iter().map(|patch| patch.area_m2).sum();
-        let [core_m, surface_point_m] = probes_m(&shape);
+        let [core_m, surface_point_m] = probes::core_and_surface_m(&shape, &grid);
         Ok(Self {
             skin: Skin { emissivity: options.emissivity, diameter_m: 4.0 * volume_m3 / area_m2 },
-            surface: drawing::surface(&grid.lattice),
+            surface: match &shape {
+                Shape::Solid(solid) => solid.drawing(),
+                _ => drawing::surface(&grid.lattice),
+            },
             shape,
             steel,
             options,
@@ -151,22 +156,4 @@ fn lattice_for(shape: &Shape, options: &Options) -> Result<Lattice, BilletError>
     shape.check()?;
     options.check()?;
     Grid::lattice_for(shape, Resolution { cell_m: options.cell_m, refinement: options.refinement })
-}
-
-/// The core, and the point of the surface nearest to it.
-fn probes_m(shape: &Shape) -> [DVec3; 2] {
-    let half = shape.bounds_m()[1];
-    let (core, mut reach) = match *shape {
-        Shape::Tube { bore_m, .. } => {
-            let half_wall_m = 0.5 * (half.x - 0.5 * bore_m);
-            (DVec3::X * (half.x - half_wall_m), half.with_x(half_wall_m))
-        }
-        _ => (DVec3::ZERO, half),
-    };
-    // A bar lies on its face, so where width and thickness are equal the top is the one to watch.
-    if matches!(shape, Shape::Bar { .. }) {
-        reach.z *= 1.0 - f64::EPSILON;
-    }
-    let axis = reach.min_position();
-    [core, core + DVec3::AXES[axis] * reach[axis]]
 }

@@ -5,6 +5,7 @@ use hotwork_record::{BilletInfo, BilletResult, Boundary, Profile, Section};
 use hotwork_steel::diagram;
 use rayon::prelude::*;
 
+use crate::shape::SLACK_M;
 use crate::{Body, Shape, Spread, State, section};
 
 const AXIS_NAMES: [&str; 3] = ["X", "Y", "Z"];
@@ -78,8 +79,8 @@ impl State {
             heat_lost_j: self.heat_lost_j(),
             enthalpy_drop_j: self.first_enthalpy_j - self.enthalpy_j(body),
             sections: vec![
-                self.section(body, "Along the length", along),
-                self.section(body, "Across", [wide, thin, long]),
+                self.section(body, "Along the length", along, body.core_m()),
+                self.section(body, "Across the middle", [wide, thin, long], DVec3::ZERO),
             ],
             profiles: profiles
                 .into_iter()
@@ -101,8 +102,8 @@ impl State {
         }
     }
 
-    /// The plane through the core in which the first of `axes` runs right and the second up.
-    fn section(&self, body: &Body, title: &str, axes: [usize; 3]) -> Section {
+    /// The plane through a point in which the first of `axes` runs right and the second up.
+    fn section(&self, body: &Body, title: &str, axes: [usize; 3], through_m: DVec3) -> Section {
         let [low, high] =
             body.shape().bounds_m().map(|corner| DVec2::new(corner[axes[0]], corner[axes[1]]));
         let size = high - low;
@@ -113,7 +114,7 @@ impl State {
             .map(|pixel| {
                 let from_low =
                     DVec2::new((pixel % columns) as f64, (rows - 1 - pixel / columns) as f64);
-                let mut point_m = body.core_m();
+                let mut point_m = through_m;
                 [point_m[axes[0]], point_m[axes[1]]] =
                     (low + (from_low + 0.5) / pixels * size).to_array();
                 // Rounding keeps the recording small, and is far finer than the models.
@@ -124,7 +125,7 @@ impl State {
                 ))
             })
             .collect();
-        let loops = section::outline(body.surface(), axes, body.core_m()[axes[2]]).into_iter();
+        let loops = section::outline(body.surface(), axes, through_m[axes[2]]).into_iter();
         let centred = |point: DVec2| (point - 0.5 * (low + high)).as_vec2().to_array();
         Section {
             title: title.to_owned(),
@@ -142,7 +143,7 @@ impl State {
         let [low, high] = [-1.0, 1.0].map(|sign| {
             let direction = sign * DVec3::AXES[axis];
             // Stop short of the slack with which a shape counts its surface as inside.
-            body.core_m() + direction * (body.shape().reach_m(body.core_m(), direction) - 1e-6)
+            body.core_m() + direction * (body.shape().reach_m(body.core_m(), direction) - SLACK_M)
         });
         let points = (0..PROFILE_POINTS).filter_map(|i| {
             let turn = std::f64::consts::PI * i as f64 / (PROFILE_POINTS - 1) as f64;

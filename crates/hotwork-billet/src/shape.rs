@@ -2,7 +2,10 @@
 
 use glam::DVec3;
 
-use crate::BilletError;
+use crate::{BilletError, Solid};
+
+/// A point that was meant to be on the surface may have been rounded this far off it.
+pub(crate) const SLACK_M: f64 = 1e-6;
 
 /// The range of any dimension: from foil to the longest rolled bar.
 const SIZES_M: (f64, f64) = (5e-5, 100.0);
@@ -36,12 +39,15 @@ pub enum Shape {
         /// Along Z.
         length_m: f64,
     },
+    /// A blade, or whatever a closed mesh encloses.
+    Solid(Solid),
 }
 
 impl Shape {
     /// The lowest and highest corners of the bounding box.
     pub fn bounds_m(&self) -> [DVec3; 2] {
         let size = match *self {
+            Self::Solid(ref solid) => solid.size_m(),
             Self::Bar { length_m, width_m, thickness_m } => {
                 DVec3::new(length_m, width_m, thickness_m)
             }
@@ -54,8 +60,6 @@ impl Shape {
 
     /// Whether the point is in the steel or on its surface.
     pub fn contains(&self, point_m: DVec3) -> bool {
-        // A point that was meant to be on the surface may have been rounded off it.
-        const SLACK_M: f64 = 1e-6;
         let [low, high] = self.bounds_m();
         let in_bounds = point_m.cmpge(low - SLACK_M).all() && point_m.cmple(high + SLACK_M).all();
         let within = |inner_m: f64, outer_m: f64| {
@@ -65,6 +69,7 @@ impl Shape {
         in_bounds
             && match *self {
                 Self::Bar { .. } => true,
+                Self::Solid(ref solid) => solid.contains(point_m),
                 Self::Cylinder { diameter_m, .. } => within(0.0, diameter_m),
                 Self::Tube { diameter_m, bore_m, .. } => within(bore_m, diameter_m),
             }
@@ -85,6 +90,8 @@ impl Shape {
 
     pub(crate) fn check(&self) -> Result<(), BilletError> {
         let sizes = match *self {
+            // It was checked when it was made.
+            Self::Solid(_) => Vec::new(),
             Self::Bar { length_m, width_m, thickness_m } => {
                 vec![("length", length_m), ("width", width_m), ("thickness", thickness_m)]
             }
@@ -109,6 +116,7 @@ impl std::fmt::Display for Shape {
         let [low, high] = self.bounds_m();
         let [x, y, z] = (high - low).to_array().map(mm);
         match *self {
+            Self::Solid(ref solid) => write!(f, "{x} × {y} × {z} mm {}", solid.noun()),
             Self::Bar { .. } => write!(f, "{y} × {z} mm bar, {x} mm long"),
             Self::Cylinder { .. } => write!(f, "{x} mm round, {z} mm long"),
             Self::Tube { bore_m, .. } => {

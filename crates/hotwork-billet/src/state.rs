@@ -167,7 +167,7 @@ impl State {
             (heat.kelvin + point.phases().to_array().iter().sum::<f64>()).is_finite()
         };
         match self.heat.iter().zip(&self.points).position(|cell| !sound(cell)) {
-            Some(cell) => Err(Diverged { place_m: body.grid.centre_m(cell) }),
+            Some(cell) => Err(Diverged { place_m: body.grid.centres_m()[cell] }),
             None => Ok(()),
         }
     }

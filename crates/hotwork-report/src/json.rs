@@ -67,7 +67,7 @@ fn spread<T: Into<Value>>(spread: Spread, convert: impl Fn(f64) -> T) -> Value {
 /// A key that needs the billet's result is null if the recording has none.
 fn billet_entry(billet: &Billet) -> Value {
     let of = |read: fn(&BilletResult) -> Value| billet.result.as_ref().map_or(Value::Null, read);
-    let celsius = |kelvin: f64| Kelvin(kelvin).to_celsius();
+
     let info = &billet.info;
     let probes = info.probes.iter().zip(&billet.temperatures).map(|(name, curve)| {
         let (peak, end) =
@@ -78,15 +78,15 @@ fn billet_entry(billet: &Billet) -> Value {
         "steel": info.steel,
         "composition_percent": info.composition.iter().map(|(symbol, amount)| (symbol.clone(), json!(amount))).collect::<Map<_, _>>(),
         "mass_kg": info.mass_kg,
-        "volume_mm3": of(|result| json!(result.volume_m3 * 1e9)),
-        "size_mm": of(|result| json!(result.size_m.map(|side| side * 1e3))),
+        "volume_mm3": of(|result| json!(tidy(result.volume_m3 * 1e9))),
+        "size_mm": of(|result| json!(result.size_m.map(|side| tidy(side * 1e3)))),
         "hv": of(|result| spread(result.hv, |hv| hv)),
         "hrc": of(|result| spread(result.hv, hrc_from_hv)),
         "phases": of(|result| json!(Phases::from_array(result.phases))),
         "core": of(|result| json!(result.core_and_surface_hv.map(|hv| hardness(hv[0])))),
         "surface": of(|result| json!(result.core_and_surface_hv.map(|hv| hardness(hv[1])))),
         "uncertainty_hrc": of(|result| json!(result.uncertainty_hrc)),
-        "temperature_c": of(|result| spread(result.temperature_k, |kelvin| Kelvin(kelvin).to_celsius())),
+        "temperature_c": of(|result| spread(result.temperature_k, celsius)),
         "grain_number": of(|result| json!(result.grain_number)),
         "decarburised_depth_mm": of(|result| json!(result.decarburised_depth_m * 1e3)),
         "heat_lost_j": of(|result| json!(result.heat_lost_j)),
@@ -102,4 +102,13 @@ fn billet_entry(billet: &Billet) -> Value {
 
 fn hardness(hv: f64) -> Value {
     json!({ "hv": hv, "hrc": hrc_from_hv(hv) })
+}
+
+fn celsius(kelvin: f64) -> f64 {
+    tidy(Kelvin(kelvin).to_celsius())
+}
+
+/// Takes off the noise that a change of unit leaves in the last digits.
+fn tidy(value: f64) -> f64 {
+    (value * 1e9).round() / 1e9
 }

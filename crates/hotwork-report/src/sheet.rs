@@ -132,17 +132,13 @@ impl Sheet<'_> {
         );
         let foot = Kelvin::from_celsius(70.0);
         let span_k = steel.ae3().0 - Kelvin::ROOM.0;
-        for (time_constant_s, point) in lines.outcomes.iter().step_by(8).take(5) {
+        for (time_constant_s, point) in lines.outcomes.iter().skip(8).step_by(8).take(5) {
             let last_s = time_constant_s * (span_k / (foot.0 - Kelvin::ROOM.0)).ln();
             let times_s = (0..160).map(|i| last_s * 0.93_f64.powi(i));
             let at =
                 |seconds: f64| Kelvin(Kelvin::ROOM.0 + span_k * (-seconds / time_constant_s).exp());
             chart.line("", "c7 thin", times_s.map(|seconds| [seconds, units.degrees(at(seconds))]));
-            chart.note(
-                [0.28 * last_s, units.degrees(Kelvin(foot.0 - 28.0))],
-                "plain",
-                hardness(point.hv(steel)),
-            );
+            chart.note([last_s, units.degrees(foot)], hardness(point.hv(steel)));
         }
         chart
     }

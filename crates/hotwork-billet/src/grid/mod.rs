@@ -5,6 +5,8 @@
 //! the patches of surface, so it does not know which kind it has. Volumes and areas are exact.
 
 mod bar;
+mod clip;
+mod cut;
 mod lattice;
 mod round;
 mod spacing;
@@ -83,6 +85,7 @@ impl Grid {
     /// The lattice that suits a shape, if it is not too large. This takes little time or memory.
     pub fn lattice_for(shape: &Shape, resolution: Resolution) -> Result<Lattice, BilletError> {
         match *shape {
+            Shape::Solid(ref solid) => cut::lattice(solid, resolution),
             Shape::Bar { .. } => bar::lattice(shape.bounds_m()[1] * 2.0, resolution),
             Shape::Cylinder { diameter_m, length_m } => {
                 round::lattice([0.0, 0.5 * diameter_m], length_m, resolution)
@@ -93,15 +96,13 @@ impl Grid {
         }
     }
 
-    pub fn new(shape: &Shape, lattice: Lattice) -> Self {
-        match shape {
-            Shape::Bar { .. } => {
-                Self::assemble(lattice, |lattice, site| Some(bar::cell(lattice, site)))
-            }
-            Shape::Cylinder { .. } | Shape::Tube { .. } => {
-                Self::assemble(lattice, |lattice, site| Some(round::cell(lattice, site)))
-            }
-        }
+    pub fn new(shape: &Shape, lattice: Lattice) -> Result<Self, BilletError> {
+        let cell = match shape {
+            Shape::Solid(solid) => return cut::grid(solid, lattice),
+            Shape::Bar { .. } => bar::cell,
+            Shape::Cylinder { .. } | Shape::Tube { .. } => round::cell,
+        };
+        Ok(Self::assemble(lattice, |lattice, site| Some(cell(lattice, site))))
     }
 
     /// Links up the cells that `cell_at` finds at the sites of the lattice.
@@ -157,21 +158,41 @@ impl Grid {
         (cell != Self::EMPTY).then_some(cell as usize)
     }
 
-    /// The sites and cells around these coordinates, with weights that sum to 1.
+    /// The sites and cells around these coordinates, with weights that sum to 1. Where there are
+    /// none, it is the nearest cell alone.
     pub fn stencil(&self, at: DVec3) -> impl Iterator<Item = ([usize; 3], usize, f64)> {
-        let found = self
-            .lattice
-            .stencil(at)
-            .map(|(site, weight)| Some((site, self.cell_at(site)?, weight)));
+        let corners = self.lattice.stencil(at);
+        let mut found = corners.map(|(site, weight)| {
+            Some((site, self.cell_at(site).filter(|_| weight > 0.0)?, weight))
+        });
+        if found.iter().all(Option::is_none) {
+            found[0] = self.nearest(corners[0].0, at).map(|(site, cell)| (site, cell, 1.0));
+        }
         let sum: f64 = found.iter().flatten().map(|corner| corner.2).sum();
-        let used = found.into_iter().flatten().filter(|corner| corner.2 > 0.0);
-        used.map(move |(site, cell, weight)| (site, cell, weight / sum))
+        found.into_iter().flatten().map(move |(site, cell, weight)| (site, cell, weight / sum))
     }
 
-    /// The middle of the cell's site. This searches, so it is not for loops over cells.
-    pub fn centre_m(&self, cell: usize) -> DVec3 {
-        let number = self.cell_at_site.iter().position(|&at| at as usize == cell);
-        self.lattice.centre_m(self.lattice.site(number.unwrap_or(0)))
+    /// Searches ever larger boxes about a site.
+    fn nearest(&self, about: [usize; 3], at: DVec3) -> Option<([usize; 3], usize)> {
+        let lattice = &self.lattice;
+        (1..usize::BITS - 1).find_map(|doublings| {
+            let along = |axis: usize| {
+                about[axis].saturating_sub(1 << doublings)
+                    ..(about[axis] + (1 << doublings)).min(lattice.count(axis))
+            };
+            let sites =
+                along(0).flat_map(|x| along(1).flat_map(move |y| along(2).map(move |z| [x, y, z])));
+            let distance = |site| lattice.middle(site).distance_squared(at);
+            let cells = sites.filter_map(|site| Some((site, self.cell_at(site)?)));
+            cells.min_by(|a, b| distance(a.0).total_cmp(&distance(b.0)))
+        })
+    }
+
+    /// The middle of every cell's site.
+    pub fn centres_m(&self) -> Vec<DVec3> {
+        let filled =
+            (0..self.cell_at_site.len()).filter(|&number| self.cell_at_site[number] != Self::EMPTY);
+        filled.map(|number| self.lattice.centre_m(self.lattice.site(number))).collect()
     }
 
     #[inline]

@@ -156,7 +156,7 @@ fn error_of(body: &Body, scratch: &Scratch) -> Result<f64, Diverged> {
         let at_surface = scratch.losses.iter().position(|loss| !loss.power_w.is_finite());
         let cell = (scratch.trials.iter().position(|trial| !trial.enthalpy_j_m3.is_finite()))
             .or(at_surface.map(|patch| body.grid.contacts[patch].cell as usize));
-        return Err(Diverged { place_m: body.grid.centre_m(cell.unwrap_or(0)) });
+        return Err(Diverged { place_m: body.grid.centres_m()[cell.unwrap_or(0)] });
     }
     let most_k = sums.iter().map(|sum| sum.1).fold(0.0, f64::max);
     Ok((rms_k / TOLERANCE_K.0).max(most_k / TOLERANCE_K.1))

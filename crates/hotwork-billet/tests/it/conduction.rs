@@ -6,9 +6,10 @@
 
 use std::f64::consts::PI;
 
-use glam::DVec3;
-use hotwork_billet::{Exposure, Medium, Shape, State, Surroundings};
+use glam::{DAffine3, DQuat, DVec3, EulerRot};
+use hotwork_billet::{Exposure, Medium, Shape, Solid, State, Surroundings};
 use hotwork_core::Kelvin;
+use hotwork_mesh::TriMesh;
 
 use crate::{all, assert_near, bar_mm, body, celsius, round_mm};
 
@@ -130,6 +131,31 @@ fn a_bar_follows_the_product_of_three_walls_within_one_per_cent() {
         worst_error(bar_mm(100.0, 40.0, 20.0), h, &places, &[0.5, 1.0, 3.0, 8.0, 20.0], exact)
             < 0.01
     );
+}
+
+#[test]
+fn a_slanted_mesh_of_a_cylinder_follows_the_series_too() {
+    // Slanted, so that no face of a cell lies along its surface.
+    let (radius_m, half_m, h) = (0.0125, 0.02, 3000.0);
+    let own_from_upright = DQuat::from_euler(EulerRot::XYZ, 0.5, 0.3, 0.0);
+    let mesh = TriMesh::cylinder(radius_m, 2.0 * half_m)
+        .transformed(DAffine3::from_quat(own_from_upright));
+    let (radial, axial) = (cylinder(radius_m, h), wall(half_m, h));
+    let places = [
+        [0.0; 3],
+        [0.5, 0.0, 0.0],
+        [0.0, -0.9, 0.5],
+        [0.99, 0.0, 0.0],
+        [0.0, 0.0, 1.0],
+        [0.6, 0.6, -0.9],
+    ]
+    .map(|share| own_from_upright * (DVec3::from(share) * DVec3::new(radius_m, radius_m, half_m)));
+    let exact = |place: DVec3, seconds| {
+        let upright = own_from_upright.inverse() * place;
+        radial(upright.truncate().length(), seconds) * axial(upright.z, seconds)
+    };
+    let shape = Shape::Solid(Solid::from_mesh(&mesh).unwrap());
+    assert!(worst_error(shape, h, &places, &[1.0, 3.0, 8.0, 20.0], exact) < 0.01);
 }
 
 #[test]

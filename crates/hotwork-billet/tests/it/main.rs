@@ -5,6 +5,7 @@ mod energy;
 mod geometry;
 mod hardening;
 mod numerics;
+mod solids;
 
 use hotwork_billet::{Body, Exposure, Medium, Options, Shape, State, Surroundings};
 use hotwork_core::Kelvin;

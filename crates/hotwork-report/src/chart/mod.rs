@@ -41,7 +41,7 @@ pub(crate) struct Chart {
     series: Vec<Series>,
     rules: Vec<(f64, String)>,
     bands: Vec<([f64; 2], String)>,
-    notes: Vec<([f64; 2], String, String)>,
+    notes: Vec<([f64; 2], String)>,
 }
 
 impl Chart {
@@ -86,17 +86,16 @@ impl Chart {
         self.bands.push((span, label.into()));
     }
 
-    /// Writes a word just right of a point, if that lies within the chart.
-    pub fn note(&mut self, at: [f64; 2], class: &str, text: impl Into<String>) {
-        if (0.0..0.85).contains(&self.x.share(at[0])) && (0.0..=1.0).contains(&self.y.share(at[1]))
-        {
-            self.notes.push((at, class.to_owned(), text.into()));
+    /// Writes a word under a point, if that lies within the chart.
+    pub fn note(&mut self, at: [f64; 2], text: impl Into<String>) {
+        if (0.05..0.95).contains(&self.x.share(at[0])) {
+            self.notes.push((at, text.into()));
         }
     }
 
     /// A figure for a page, with its title, legend and caption.
     pub fn figure(&self, title: &str, caption: &str) -> String {
-        let mut out = format!("<figure><h3>{}</h3>", Text(title));
+        let mut out = format!("<figure><div><h3>{}</h3>", Text(title));
         let entries = self.series.iter().filter(|series| !series.label.is_empty());
         if entries.clone().count() > 1 {
             out += "<ul class=\"legend\">";
@@ -110,7 +109,7 @@ impl Chart {
             }
             out += "</ul>";
         }
-        put!(out, "<div class=\"plot\">{}</div>", self.svg("width=\"100%\" height=\"100%\""));
+        put!(out, "</div><div class=\"plot\">{}</div>", self.svg("width=\"100%\" height=\"100%\""));
         if !caption.is_empty() {
             put!(out, "<figcaption>{}</figcaption>", Text(caption));
         }
@@ -119,10 +118,21 @@ impl Chart {
 
     /// A picture that stands alone, as the text of an SVG file.
     pub fn picture(&self, title: &str) -> String {
+        let named = self.series.iter().filter(|series| !series.label.is_empty());
+        let legend: String = named
+            .map(|series| {
+                format!(
+                    "<tspan class=\"{}\" dx=\"18\" fill=\"currentColor\">— {}</tspan>",
+                    series.class,
+                    Text(&series.label)
+                )
+            })
+            .collect();
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"800\" height=\"520\" viewBox=\"0 0 800 520\">\
              <style>{STYLE}</style><rect width=\"800\" height=\"520\" fill=\"#fff\"/>\
-             <text x=\"24\" y=\"34\" font-size=\"17\" font-weight=\"600\" fill=\"#1d232b\">{}</text>{}</svg>\n",
+             <text x=\"24\" y=\"34\" font-size=\"17\" font-weight=\"600\" fill=\"#1d232b\">{}</text>\
+             <text x=\"770\" y=\"64\" font-size=\"13\" text-anchor=\"end\">{legend}</text>{}</svg>\n",
             Text(title),
             self.svg("x=\"60\" y=\"76\" width=\"710\" height=\"390\""),
         )
@@ -148,7 +158,7 @@ impl Chart {
             if right - left > 2.2 * label.chars().count() as f64 {
                 put!(
                     out,
-                    "<text class=\"faint\" x=\"{:.2}%\" y=\"100%\" dy=\"-6\" text-anchor=\"middle\">{}</text>",
+                    "<text class=\"faint\" x=\"{:.2}%\" dy=\"-5\" text-anchor=\"middle\">{}</text>",
                     0.5 * (left + right),
                     Text(label)
                 );
@@ -201,10 +211,10 @@ impl Chart {
                 Text(label)
             );
         }
-        for ([at_x, at_y], class, text) in &self.notes {
+        for ([at_x, at_y], text) in &self.notes {
             put!(
                 out,
-                "<text class=\"halo note {class}\" x=\"{}\" y=\"{}\" dx=\"8\" dy=\"4\">{}</text>",
+                "<text class=\"halo faint\" x=\"{}\" y=\"{}\" dy=\"13\" text-anchor=\"middle\">{}</text>",
                 x(*at_x),
                 y(*at_y),
                 Text(text)

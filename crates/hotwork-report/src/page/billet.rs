@@ -70,7 +70,7 @@ fn figures(billet: &Billet, units: Units) -> String {
         figures.push((
             "Mean hardness",
             hardness(result.hv.mean),
-            format!("range {}", hardness_range(result.hv.min, result.hv.max)),
+            hardness_range(result.hv.min, result.hv.max),
         ));
         if let Some([core_hv, surface_hv]) = result.core_and_surface_hv {
             figures.push(("Surface", hardness(surface_hv), vickers(surface_hv)));

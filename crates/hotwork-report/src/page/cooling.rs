@@ -96,29 +96,23 @@ fn probe_class(probe: usize) -> String {
 pub(crate) fn product_class(product: &str) -> &'static str {
     match product {
         "Ferrite" => "c7",
-        "Pearlite" => "c6",
+        "Pearlite" => "c3",
         _ => "c2",
     }
 }
 
-/// Draws the line where each product starts, and names it at its earliest point.
+/// Draws the line where each product starts.
 pub(crate) fn draw_boundaries(chart: &mut Chart, boundaries: &[Boundary], units: Units) {
     for boundary in boundaries {
-        let class = product_class(&boundary.product);
-        let points = || {
-            boundary
-                .points
-                .iter()
-                .map(|&[seconds, kelvin]| [seconds, units.degrees(Kelvin(kelvin))])
-        };
-        chart.line("", class, points());
-        if let Some(nose) = points().min_by(|a, b| a[0].total_cmp(&b[0])) {
-            chart.note(nose, class, &boundary.product);
-        }
+        let points = boundary
+            .points
+            .iter()
+            .map(|&[seconds, kelvin]| [seconds, units.degrees(Kelvin(kelvin))]);
+        chart.line(&boundary.product.to_lowercase(), product_class(&boundary.product), points);
     }
 }
 
-/// Each probe's last fall from austenite, over the steel's continuous-cooling diagram.
+/// The last fall from austenite of the core and the surface, over the steel's continuous-cooling diagram.
 fn over_diagram(billet: &Billet, units: Units) -> Option<String> {
     let (info, boundaries) = (&billet.info, &billet.result.as_ref()?.cooling_diagram);
     let fall = |curve: &Curve| {
@@ -137,7 +131,7 @@ fn over_diagram(billet: &Billet, units: Units) -> Option<String> {
             .splice(0..0, early.filter_map(|seconds| Some([seconds, curve.at(from_s + seconds)?])));
         Some(points)
     };
-    let falls: Vec<_> = billet.temperatures.iter().map(fall).collect();
+    let falls: Vec<_> = billet.temperatures.iter().take(2).map(fall).collect();
     let [_, last_s] = range(falls.iter().flatten().flatten().map(|point| point[0]))?;
     if boundaries.is_empty() {
         return None;
@@ -160,7 +154,7 @@ fn over_diagram(billet: &Billet, units: Units) -> Option<String> {
         }
     }
     chart.rule(units.degrees(Kelvin(info.ms_k)), "Ms");
-    let caption = "A curve that reaches Ms without crossing a line hardens fully. The lines are for even cooling after a usual soak.";
+    let caption = "A curve that reaches Ms without crossing a line hardens fully. The lines mark 1 % of each product, for even cooling after a usual soak.";
     Some(chart.figure("Against the steel’s CCT diagram", caption))
 }
 

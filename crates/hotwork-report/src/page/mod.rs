@@ -82,8 +82,8 @@ pub(crate) fn report(run: &Run, extras: &Extras<'_>) -> String {
         "<header><div class=\"masthead\"><span><b>hotwork</b>{}</span><span class=\"tag {class}\">{standing}</span></div>\n\
          <h1>{}</h1><p class=\"lead\">{}</p>\n",
         Text(&run.cell.title),
-        Text(&verdict.headline),
-        Text(&verdict.sentences.join(" ")),
+        Text(&unbroken(&verdict.headline)),
+        Text(&unbroken(&verdict.sentences.join(" "))),
     );
     let mut findings: Vec<_> = run.findings.iter().collect();
     findings.sort_by_key(|(_, finding)| std::cmp::Reverse(finding.severity));
@@ -120,6 +120,15 @@ pub(crate) fn report(run: &Run, extras: &Extras<'_>) -> String {
     out += &origin(run);
     out += film::script(extras);
     document(&run.cell.title, &out)
+}
+
+/// Keeps each figure on the same line as its unit.
+fn unbroken(text: &str) -> String {
+    let before = std::iter::once(' ').chain(text.chars());
+    text.chars()
+        .zip(before)
+        .map(|(c, before)| if c == ' ' && before.is_ascii_digit() { '\u{a0}' } else { c })
+        .collect()
 }
 
 fn list(findings: &[&(Tick, Finding)], end_s: f64) -> String {

@@ -45,7 +45,7 @@ pub(super) fn hardness(result: &BilletResult, units: Units) -> String {
     let caption = result.uncertainty_hrc.map(|hrc| {
         format!(
             "Expect a real piece to differ by about {} HRC: less where it hardens fully, and more where it only partly does.",
-            number(hrc, 0),
+            number(hrc, 1),
         )
     });
     let cuts = cuts(result, units, |section| &section.hv, |hv| scale.share(nominal_hrc(hv)));

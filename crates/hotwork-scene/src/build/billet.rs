@@ -86,7 +86,7 @@ impl Builder<'_, '_> {
                 Some,
             )
         });
-        let shape = self.shape(keys.shape.get()?)?;
+        let shape = self.shape(keys.shape.get()?, &keys.shape.at)?;
         let probes = self.probes(keys, &shape);
 
         let usual = Options::default();
@@ -133,8 +133,10 @@ impl Builder<'_, '_> {
         (holder.is_some() == keys.attach.given).then_some(billet)
     }
 
-    fn shape(&mut self, keys: &BilletShapeKeys) -> Option<Shape> {
+    fn shape(&mut self, keys: &BilletShapeKeys, at: &Spot) -> Option<Shape> {
         Some(match keys {
+            BilletShapeKeys::Blade(keys) => Shape::Solid(self.blade(keys, at)?),
+            BilletShapeKeys::Mesh(keys) => Shape::Solid(self.solid(keys)?),
             BilletShapeKeys::Bar(keys) => Shape::Bar {
                 length_m: keys.length.value?,
                 width_m: keys.width.value?,

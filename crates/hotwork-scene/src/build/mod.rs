@@ -9,6 +9,7 @@ mod billet;
 mod machine;
 mod mesh;
 mod roster;
+mod solid;
 mod steps;
 mod view;
 mod volume;

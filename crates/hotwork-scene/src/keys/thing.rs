@@ -204,6 +204,32 @@ keys! {
         length: f64 = required(BILLET_SIZE),
     }
 
+    /// A billet's `shape` with `kind = "blade"`
+    struct BladeKeys {
+        /// Of a drop point, along X. Give this and `width`, or `outline`.
+        length: f64 = optional(BILLET_SIZE),
+        /// Of a drop point, from edge to spine, along Y.
+        width: f64 = optional(BILLET_SIZE),
+        /// Stations from heel to tip, each as its X, the Y of the edge and the Y of the spine, in metres.
+        outline: Vec<Field<DVec3>> = optional(List(Vector::Position)),
+        /// Of the spine at the heel, along Z.
+        thickness: f64 = required(BILLET_SIZE),
+        /// Of the stock at the tip. By default the blade does not taper.
+        tip_thickness: f64 = optional(BILLET_SIZE),
+        /// The thickness left at the edge.
+        edge: f64 = required(BILLET_SIZE),
+        /// How far the bevel reaches from the edge. By default all the way to the spine.
+        bevel: f64 = optional(BILLET_SIZE),
+    }
+
+    /// A billet's `shape` with `kind = "mesh"`
+    struct SolidKeys {
+        /// An STL, OBJ or COLLADA file of one closed solid.
+        file: String = required(Text),
+        /// The unit of an STL or OBJ file, which must be given for them.
+        unit: f64 = optional(LengthUnit),
+    }
+
     /// A billet's `clay`
     struct ClayKeys {
         /// How thick the coat is.
@@ -292,6 +318,10 @@ choice! {
         "cylinder" => Cylinder(CylinderKeys),
         /// A tube or a ring, with its axis along Z.
         "tube" => Tube(TubeKeys),
+        /// A single-edged blade, with its tip towards +X and its edge towards -Y.
+        "blade" => Blade(BladeKeys),
+        /// Whatever a closed mesh encloses.
+        "mesh" => Mesh(SolidKeys),
     }
 
     /// `[[zone]]`

@@ -9,3 +9,4 @@ mod picture;
 mod recording;
 mod reference;
 mod shop;
+mod solids;

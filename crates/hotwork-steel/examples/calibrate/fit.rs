@@ -21,9 +21,11 @@ const PRIOR: [f64; 7] = [3.0, 3.0, 1.0, 0.6, 0.4, 0.8, 2.0];
 /// The same for the terms of hardness.
 const PRIOR_HV: [f64; 4] = [50.0, 120.0, 40.0, 80.0];
 
-/// No measurement here has more than 0.65 % C, so typical times hold the extrapolation: grade,
-/// product, °C, and roughly when it starts, in seconds. They are our choice, not measurements.
-const ANCHORS: [(&str, Product, f64, f64); 4] = [
+/// No measurement here has more than 0.65 % C, and only one is of mild steel, so typical times hold
+/// the extrapolation: grade, product, °C, and roughly when it starts, in seconds. They are our
+/// choice, not measurements.
+const ANCHORS: [(&str, Product, f64, f64); 5] = [
+    ("1018", Product::Ferrite, 650.0, 0.15),
     ("1084", Product::Pearlite, 570.0, 0.6),
     ("1095", Product::Pearlite, 570.0, 0.15),
     ("1080", Product::Bainite, 400.0, 3.0),

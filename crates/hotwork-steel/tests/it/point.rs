@@ -32,8 +32,8 @@ fn isothermal_pearlite_takes_the_time_of_the_published_formula() {
     let grade = Catalogue::built_in().find("C=0.8,Mn=0.7,G=6").unwrap();
     let steel = Steel::with_coefficients(grade, Coefficients::PUBLISHED);
     let start = soaked(&steel, celsius(740.0), 0.0);
-    // Li et al., with S(0.5) = 1.026 and the carbon of this steel's pearlite.
-    let (ae1_c, carbon) = (723.0 - 10.7 * 0.7, ((889.0 - 715.51) / 203.0_f64).powi(2));
+    // Li et al., with S(0.5) = 1.026 and carbon counted up to 0.65 %.
+    let (ae1_c, carbon) = (723.0 - 10.7 * 0.7, 0.65_f64);
     let speed = 2_f64.powf(0.32 * 6.0)
         * (ae1_c - 620.0_f64).powi(3)
         * (-27_500.0 / (1.987 * 893.15_f64)).exp();
@@ -230,7 +230,8 @@ fn continuous_cooling_starts_later_than_isothermal_and_slower_is_softer() {
     };
     let cooling = diagram::continuous_cooling(&steel);
     assert!(nose_s(&cooling.starts) > nose_s(&diagram::isothermal(&steel).starts));
-    assert!(cooling.outcomes.is_sorted_by(|a, b| a.1.hv(&steel) + 1e-6 >= b.1.hv(&steel)));
+    let hvs: Vec<_> = cooling.outcomes.iter().map(|outcome| outcome.1.hv(&steel)).collect();
+    assert!(hvs.is_sorted_by(|a, b| a + 1e-6 >= *b), "{hvs:.2?}");
     assert!(cooled(&steel, celsius(850.0), 600.0, 1.0).phases().martensite > 0.9);
 }
 

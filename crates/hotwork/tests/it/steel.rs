@@ -1,23 +1,19 @@
 //! `hotwork steel`.
 
-use std::path::Path;
-use std::process::{Command, Output};
-
 use serde_json::Value;
 
-fn steel_in(folder: &Path, words: &str) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_hotwork"));
-    command.current_dir(folder).arg("steel").args(words.split(' ')).output().unwrap()
+use crate::support::{Bench, Said};
+
+fn steel(bench: &Bench, words: &str) -> Said {
+    bench.run(&std::iter::once("steel").chain(words.split(' ')).collect::<Vec<_>>())
 }
 
-fn json_in(folder: &Path, words: &str) -> Value {
-    let output = steel_in(folder, &format!("{words} --json"));
-    assert!(output.status.success(), "{words}: {}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
+fn json_in(bench: &Bench, words: &str) -> Value {
+    steel(bench, &format!("{words} --json")).json()
 }
 
 fn json(words: &str) -> Value {
-    json_in(Path::new("."), words)
+    json_in(&Bench::new(), words)
 }
 
 fn number(value: &Value) -> f64 {
@@ -67,25 +63,22 @@ fn temper_gives_a_hardness_and_finds_the_temper_for_one() {
     let [plain, chilled] =
         ["", " --chill -196C"].map(|more| json(&format!("temper O1 --at 100C --for 1h{more}")));
     assert!(number(&chilled["retained_austenite"]) < 0.2 * number(&plain["retained_austenite"]));
-    let text = steel_in(Path::new("."), "temper 1084 --at 200C --for 2h --units imperial").stdout;
-    assert!(String::from_utf8(text).unwrap().contains("Tempered at 392 °F"));
+    let text = steel(&Bench::new(), "temper 1084 --at 200C --for 2h --units imperial").stdout;
+    assert!(text.contains("Tempered at 392 °F"));
 }
 
 #[test]
 fn every_listed_grade_has_a_sheet_with_its_diagrams() {
-    let folder = tempfile::tempdir().unwrap();
+    let bench = Bench::new();
     let list = json("list");
     assert!(list["grades"].as_array().unwrap().len() >= 25);
     for grade in list["grades"].as_array().unwrap() {
         let name = grade["name"].as_str().unwrap();
-        json_in(
-            folder.path(),
-            &format!("sheet {name} -o out/sheet.html --ttt ttt.svg --cct cct.svg"),
-        );
+        json_in(&bench, &format!("sheet {name} -o out/sheet.html --ttt ttt.svg --cct cct.svg"));
         for file in ["out/sheet.html", "ttt.svg", "cct.svg"] {
-            let text = std::fs::read_to_string(folder.path().join(file)).unwrap();
+            let text = bench.text(file);
             assert!(
-                text.contains(name) && text.contains("class=\"line c6\"") && !text.contains("NaN"),
+                text.contains(name) && text.contains("class=\"line c3\"") && !text.contains("NaN"),
                 "{name}: {file}"
             );
         }
@@ -94,31 +87,31 @@ fn every_listed_grade_has_a_sheet_with_its_diagrams() {
 
 #[test]
 fn a_grade_adjusted_to_readings_stands_for_the_steel_and_is_never_overwritten() {
-    let folder = tempfile::tempdir().unwrap();
+    let bench = Bench::new();
     // A lean heat of 4140, as a German spreadsheet saves it.
     let readings = "Tiefe (mm);HRC\n1,5;55\n5;54\n9;50\n15;39\n25;34\n40;31\n";
-    std::fs::write(folder.path().join("bar.csv"), readings).unwrap();
-    let fit = json_in(folder.path(), "adjust 4140 bar.csv -o lean.toml");
+    bench.write("bar.csv", readings);
+    let fit = json_in(&bench, "adjust 4140 bar.csv -o lean.toml");
     assert!(
         number(&fit["error_before_hrc"]) > 4.0 && number(&fit["error_after_hrc"]) < 2.0,
         "{fit}"
     );
-    let answer = json_in(folder.path(), "jominy lean.toml --at 15");
+    let answer = json_in(&bench, "jominy lean.toml --at 15");
     assert!(
         answer["steel"] == "lean" && (number(&answer["points"][0]["hrc"]) - 39.0).abs() < 2.0,
         "{answer}"
     );
 
-    let saved = std::fs::read(folder.path().join("lean.toml")).unwrap();
-    assert_eq!(steel_in(folder.path(), "adjust 1045 bar.csv -o lean.toml").status.code(), Some(2));
-    assert_eq!(std::fs::read(folder.path().join("lean.toml")).unwrap(), saved);
-    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 2);
+    let saved = bench.read("lean.toml");
+    steel(&bench, "adjust 1045 bar.csv -o lean.toml").refused(&["exists"]);
+    assert_eq!(bench.read("lean.toml"), saved);
+    assert_eq!(bench.list("").len(), 2);
 }
 
 #[test]
 fn mistakes_give_status_2_and_the_cause() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("hv.csv"), "mm,HRC\n1,600\n2,590\n3,580\n").unwrap();
+    let bench = Bench::new();
+    bench.write("hv.csv", "mm,HRC\n1,600\n2,590\n3,580\n");
     for (words, cause) in [
         ("jominy 4104", "did you mean `4140`"),
         ("jominy 440C", "stainless"),
@@ -137,9 +130,7 @@ fn mistakes_give_status_2_and_the_cause() {
         ("sheet 4140 --ttt ttt.png", "end its name in .svg"),
         ("adjust 4140 hv.csv -o mine.toml", "at most 70 HRC"),
     ] {
-        let output = steel_in(folder.path(), words);
-        let message = String::from_utf8(output.stderr).unwrap();
-        assert!(output.status.code() == Some(2) && message.contains(cause), "{words}: {message}");
+        steel(&bench, words).refused(&[cause]);
     }
-    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    assert_eq!(bench.list("").len(), 1);
 }

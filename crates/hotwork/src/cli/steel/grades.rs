@@ -1,16 +1,14 @@
 //! `hotwork steel list`, `sheet` and `adjust`.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use hotwork_core::{Column, Dimension, printable, read_columns};
+use hotwork_core::{Column, Dimension, Staged, printable, read_columns};
 use hotwork_report::{Sheet, Units};
 use hotwork_steel::jominy::{self, ADJUSTMENT, LENGTH_M};
 use hotwork_steel::{Catalogue, Grade, Steel, cooling, hrc_from_hv};
 use serde_json::{Map, Value, json};
 
-use super::{Answer, Failure, Reply, SteelArg, hardening, hardness};
+use super::{Answer, Failure, Reply, SteelArg, celsius, hardening, hardness};
 
 /// Fewer readings cannot tell depth from height. More are no end-quench bar.
 const READINGS: std::ops::RangeInclusive<usize> = 3..=2000;
@@ -22,7 +20,7 @@ fn identity(grade: &Grade) -> Value {
         "aliases": grade.aliases,
         "composition_percent": present.map(|(symbol, amount)| (symbol.to_owned(), json!(amount))).collect::<Map<_, _>>(),
         "grain_number": grade.grain_number,
-        "hardening_c": grade.hardening.to_celsius(),
+        "hardening_c": celsius(grade.hardening),
     })
 }
 
@@ -76,7 +74,7 @@ pub fn sheet(args: SheetArgs, units: Units) -> Result<Answer, Failure> {
         ("bs_c", Some(steel.bs()), "Bs", "bainite starts"),
         ("ms_c", Some(steel.ms()), "Ms", "martensite starts"),
     ] {
-        json[key] = json!(at.map(|at| at.to_celsius()));
+        json[key] = json!(at.map(celsius));
         text.extend(at.map(|at| format!("  {name:<7}{:>8}  {meaning}\n", units.temperature(at))));
     }
     text += &format!("\nFully quenched it has {}.\n", hardness(quenched_hv));
@@ -99,7 +97,7 @@ pub fn sheet(args: SheetArgs, units: Units) -> Result<Answer, Failure> {
         }
     }
     for (path, _, contents) in &files {
-        write(path, contents, true)?;
+        Staged::with_bytes(path, contents.as_bytes())?.replace()?;
         text += &format!("Wrote {}\n", path.display());
     }
     if files.is_empty() {
@@ -139,6 +137,12 @@ pub fn adjust(args: AdjustArgs, units: Units) -> Result<Answer, Failure> {
     let (steel, mut notes) = (args.steel.load()?, Vec::new());
     let from = hardening(&steel, args.from.as_deref(), &mut notes)?;
     check_extension(&args.output, "toml")?;
+    if args.output.exists() {
+        let file = args.output.display();
+        return Err(Failure::new(format_args!(
+            "`{file}` exists; choose another name, or remove it"
+        )));
+    }
     let readings = readings(&args.readings, units)?;
     let mut grade = jominy::adjust(steel.grade(), from, &readings);
     grade.name = printable(&args.output.file_stem().unwrap_or_default().to_string_lossy());
@@ -152,7 +156,7 @@ pub fn adjust(args: AdjustArgs, units: Units) -> Result<Answer, Failure> {
             steel.name()
         ));
     }
-    write(&args.output, &grade.to_toml(), false)?;
+    Staged::with_bytes(&args.output, grade.to_toml().as_bytes())?.create()?;
     let text = format!(
         "Against {} readings, {} was off by {before:.1} HRC, and adjusted it is off by {after:.1}.\n\
          Its austenite lasts {:.2} times as long, and its martensite differs by {:+.0} HV.\n\
@@ -207,27 +211,4 @@ fn check_extension(path: &Path, wanted: &str) -> Result<(), Failure> {
         path.display(),
         wanted.to_uppercase()
     )))
-}
-
-/// Writes the file whole or not at all.
-fn write(path: &Path, text: &str, replace: bool) -> Result<(), Failure> {
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let attempt = || -> io::Result<()> {
-        fs::create_dir_all(folder)?;
-        // Made by hand, because a temporary file would be readable by its owner alone.
-        let mut file = tempfile::Builder::new()
-            .prefix(".hotwork-")
-            .make_in(folder, |path| File::create_new(path))?;
-        file.write_all(text.as_bytes())?;
-        if replace { file.persist(path) } else { file.persist_noclobber(path) }?;
-        Ok(())
-    };
-    attempt().map_err(|error| match !replace && path.exists() {
-        true => Failure::new(format_args!(
-            "`{}` exists; choose another name, or remove it",
-            path.display()
-        )),
-        false => Failure::new(format_args!("`{}` cannot be written: {error}", path.display())),
-    })
 }

@@ -151,6 +151,11 @@ fn seconds(flag: &str, text: &str) -> Result<f64, Failure> {
     Err(Failure::new(format_args!("{flag} is {}; give from 1 ms to 365 d", printable(text))))
 }
 
+/// For JSON: without the last digit's noise from the trip through kelvin.
+fn celsius(at: Kelvin) -> f64 {
+    (at.to_celsius() * 1e6).round() / 1e6
+}
+
 /// "61.6 HRC (740 HV)", or Vickers alone under 20 HRC.
 fn hardness(hv: f64) -> String {
     hrc_from_hv(hv)

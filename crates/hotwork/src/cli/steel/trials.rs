@@ -7,7 +7,7 @@ use hotwork_steel::strength::{GrainEffect, tensile_strength_pa};
 use hotwork_steel::{Point, Steel, UNCERTAINTY_HRC, cooling, hrc_from_hv, hv_from_hrc};
 use serde_json::{Value, json};
 
-use super::{Answer, Failure, SteelArg, hardening, hardness, seconds, temperature};
+use super::{Answer, Failure, SteelArg, celsius, hardening, hardness, seconds, temperature};
 
 /// The distances of ISO 642 in millimetres, and of ASTM A255 in sixteenths of an inch.
 const ISO_MM: [f64; 15] =
@@ -74,7 +74,8 @@ pub fn jominy(args: JominyArgs, units: Units) -> Result<Answer, Failure> {
     text += &format!(
         "\nA real heat may differ by about {UNCERTAINTY_HRC} HRC. `hotwork steel adjust` fits the grade to yours."
     );
-    let json = json!({ "from_c": from.to_celsius(), "points": points, "uncertainty_hrc": UNCERTAINTY_HRC });
+    let json =
+        json!({ "from_c": celsius(from), "points": points, "uncertainty_hrc": UNCERTAINTY_HRC });
     Ok(Answer { steel, json, text, notes })
 }
 
@@ -121,7 +122,7 @@ pub fn cool(args: CoolArgs, units: Units) -> Result<Answer, Failure> {
         units.length(point.decarburised_depth_m())
     );
     for (key, value) in [
-        ("from_c", from.to_celsius()),
+        ("from_c", celsius(from)),
         ("t500_s", t500_s),
         ("grain_number", point.grain_number()),
         ("grain_size_um", point.grain_size_m() * 1e6),
@@ -222,10 +223,10 @@ pub fn temper(args: TemperArgs, units: Units) -> Result<Answer, Failure> {
         &format!("Tempered at {} for {repeats}{}: ", units.temperature(at), printable(&args.time));
     let mut json = describe(&steel, &point, &mut text);
     for (key, value) in [
-        ("at_c", json!(at.to_celsius())),
+        ("at_c", json!(celsius(at))),
         ("for_s", json!(each_s)),
         ("times", json!(args.times)),
-        ("from_c", json!(from.to_celsius())),
+        ("from_c", json!(celsius(from))),
         ("quenched_hrc", json!(hrc_from_hv(hard.hv(&steel)))),
     ] {
         json[key] = value;
