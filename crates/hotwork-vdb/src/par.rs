@@ -5,7 +5,12 @@ use std::sync::{Mutex, PoisonError};
 /// Calls `job` with every number under `count`, at least `grain` in a row on one thread.
 /// The dynamic call keeps rayon from being compiled once for each use and value type.
 fn run(count: usize, grain: usize, job: &(dyn Fn(usize) + Sync)) {
-    let run = |first: usize| (first * grain..count.min((first + 1) * grain)).for_each(job);
+    let run = |first: usize| {
+        // glibc grows a worker thread's heap by one system call a page, which takes a quarter of the time of reading a
+        // file. Asking for room once, and giving it back, grows it for all the leaves of this run.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(100 << 10)));
+        (first * grain..count.min((first + 1) * grain)).for_each(job);
+    };
     #[cfg(feature = "parallel")]
     rayon::iter::ParallelIterator::for_each(
         rayon::iter::IntoParallelIterator::into_par_iter(0..count.div_ceil(grain)),

@@ -78,6 +78,7 @@ fn note_losses(grid: &AnyGrid, bounds: &IndexBox, losses: &mut Losses) {
             grid.transform().voxel_size(),
             grid.transform().world_from_index(bounds.min.map(f64::from)),
         );
+        let [size, first] = [size, first].map(|vector| vector.map(|c| c as f32));
         let message = format!(
             "the transform is dropped: the {x} x {y} x {z} voxels have the size {size:?}, and the first has the index {:?} and lies at {first:?}",
             bounds.min

@@ -5,6 +5,7 @@ use std::io::SeekFrom;
 use zlib_rs::{Deflate, DeflateFlush};
 
 use super::BLOSC_FRAME_BYTES;
+use super::layout::at;
 use crate::codec::blosc::{Blosc, HEADER_BYTES, Header};
 use crate::output::Sink;
 use crate::{Compression, Error, Result, par};
@@ -108,14 +109,17 @@ impl<'a> Packer<'a> {
             self.sink.write_all(&chunk.adler.to_be_bytes())?;
             chunk.written += 6;
         }
+        // NanoVDB 32.9 fails on a file that is shorter than a grid's header. Both codecs ignore bytes after their end.
+        let size = chunk.written.max(at::TREE as u64);
+        self.sink.write_all(&vec![0; (size - chunk.written) as usize])?;
         self.sink.seek(SeekFrom::Start(chunk.start))?;
-        self.sink.write_all(&chunk.written.to_le_bytes())?;
+        self.sink.write_all(&size.to_le_bytes())?;
         if !zip {
             chunk.header.frame_bytes = chunk.written as usize;
             self.sink.write_all(&chunk.header.to_bytes())?;
             self.sink.write_all(&chunk.table)?;
         }
-        self.sink.seek(SeekFrom::Start(chunk.start + 8 + chunk.written))?;
+        self.sink.seek(SeekFrom::Start(chunk.start + 8 + size))?;
         Ok(())
     }
 }

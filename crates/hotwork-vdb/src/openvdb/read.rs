@@ -16,7 +16,7 @@ use crate::value::{Stored, with_value_type};
 use crate::{AnyGrid, Error, ErrorKind, Grid, GridInfo, Leaf, Result, Value, ValueType, par};
 
 /// Bytes of leaves that are read and decoded together.
-const BATCH_BYTES: usize = 2 << 20;
+const BATCH_BYTES: usize = 4 << 20;
 
 /// A leaf whose values are still to come.
 struct Stub {

@@ -145,3 +145,62 @@ fn a_tile_of_4096_cubed_costs_almost_nothing() {
         ErrorKind::TooLarge
     );
 }
+
+#[test]
+fn translation_and_unitary_maps_are_read_and_written_back() {
+    let quarter_turn =
+        [0.0, 1.0, 0.0, 0.0, -1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0];
+    for (name, numbers, world) in [
+        ("TranslationMap", &[1.0_f64, 2.0, 3.0][..], [2.0, 2.0, 3.0]),
+        ("UnitaryMap", &quarter_turn, [0.0, 1.0, 0.0]),
+    ] {
+        // As a stream the file has no offsets, so its map of five vectors can give way to one of another length.
+        let mut stream = bytes(&[dot("density", 1)]);
+        stream[20] = 0;
+        let at = stream.windows(15).position(|window| window == b"UniformScaleMap").unwrap();
+        let map = (name.len() as u32)
+            .to_le_bytes()
+            .into_iter()
+            .chain(name.bytes())
+            .chain(numbers.iter().flat_map(|x| x.to_le_bytes()));
+        stream.splice(at - 4..at + 15 + 5 * 24, map);
+        let volume = VolumeFile::from_bytes(stream).unwrap().read_all().unwrap();
+        let again = crate::round_trip(&volume, Format::OpenVdb, &Default::default());
+        let transform = again.grids[0].transform();
+        assert_eq!(
+            (transform.map_name(), transform.world_from_index([1.0, 0.0, 0.0])),
+            (name, world)
+        );
+    }
+}
+
+#[test]
+fn unsigned_nanovdb_values_are_widened_and_other_types_are_skipped() {
+    let grid = Grid::from_dense([2, 1, 1], &[-1_i32, 7], 0).unwrap();
+    let mut buffer = Volume::new([grid])
+        .to_bytes(Format::NanoVdb, &options(|options| options.bare_buffer = true))
+        .unwrap()
+        .0;
+    // With no checksum, and the type's number changed to that of `uint32` and then of `RGBA8`.
+    buffer[8..16].fill(0xff);
+    buffer[636] = 10;
+    assert_eq!(
+        VolumeFile::from_bytes(&buffer)
+            .unwrap()
+            .read(None)
+            .unwrap()
+            .as_grid::<i64>()
+            .unwrap()
+            .get([0; 3]),
+        4_294_967_295
+    );
+    buffer[636] = 12;
+    assert!(
+        VolumeFile::from_bytes(&buffer)
+            .unwrap()
+            .read(None)
+            .unwrap_err()
+            .to_string()
+            .contains("RGBA8")
+    );
+}
