@@ -91,6 +91,21 @@ fn convert_keeps_every_grid_and_writes_the_nanovdb_that_all_versions_read() {
 }
 
 #[test]
+fn a_shared_name_chooses_all_its_grids_unless_it_has_a_number() {
+    let bench = Bench::new();
+    Volume::new([cube("a", 0, 1.0), cube("b", 0, 2.0), cube("a", 0, 3.0)])
+        .save(bench.path("in.vdb"))
+        .unwrap();
+    for (name, sums) in [("a", &[1000.0, 3000.0][..]), ("a[1]", &[3000.0])] {
+        run(&bench, &format!("convert in.vdb out.vdb --grid {name}")).succeeded();
+        assert_eq!(
+            grids(&bench, "out.vdb").iter().map(|grid| grid.stats().sum[0]).collect::<Vec<_>>(),
+            sums
+        );
+    }
+}
+
+#[test]
 fn convert_says_what_it_loses() {
     let bench = bench();
     let said = run(&bench, "convert two.vdb out.dds --encoding uint8 --mips --json");

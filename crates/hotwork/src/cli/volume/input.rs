@@ -14,7 +14,7 @@ pub const BYTE_ORDERS: &[(&str, ByteOrder)] =
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading a volume")]
 pub struct InputArgs {
-    /// Only this grid; `density[1]` is the second of that name. Repeat it for several
+    /// Only the grids of this name; `density[1]` is just the second of them. Repeat it for more names
     #[arg(long, value_name = "NAME")]
     grid: Vec<String>,
     /// The voxels of a raw file, with x3 after them for vectors [default: from its name]
@@ -113,12 +113,18 @@ impl InputArgs {
         file: &VolumeFile<'_>,
         in_sequence: bool,
     ) -> Result<Option<Vec<usize>>, Failure> {
-        let found = self
-            .grid
-            .iter()
-            .map(|name| file.find(Some(name)))
-            .filter(|found| found.is_ok() || !in_sequence);
-        Ok(Some(found.collect::<Result<_, _>>()?).filter(|_| !self.grid.is_empty()))
+        let (mut indices, grids) = (Vec::new(), file.grids());
+        for name in &self.grid {
+            match file.find(Some(name)) {
+                Ok(first) => indices.extend(
+                    (first..grids.len())
+                        .filter(|&index| index == first || grids[index].name == *name),
+                ),
+                Err(_) if in_sequence => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok((!self.grid.is_empty()).then_some(indices))
     }
 
     /// Fails if `--grid` names a grid that no frame has.
