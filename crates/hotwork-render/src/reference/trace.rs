@@ -34,8 +34,8 @@ const SAMPLES_AN_ITEM: u32 = 256;
 /// A dispatch grows until it takes about this long, far below any watchdog's two seconds.
 const DISPATCH_TIME: Duration = Duration::from_millis(30);
 /// Mesa 22's lavapipe ends all loops of an invocation after 65,535 passes in total. The loops of
-/// one turn of `trace.wgsl` make fewer than 400.
-const SOFTWARE_MOST_TURNS: u32 = 160;
+/// one turn of `trace.wgsl` make fewer than 500.
+const SOFTWARE_MOST_TURNS: u32 = 128;
 const CARD_MOST_TURNS: u32 = 1 << 14;
 
 /// Where a voxel's optical depth passes this, tracking takes so many steps that it seems to hang.

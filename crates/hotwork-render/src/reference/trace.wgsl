@@ -58,7 +58,7 @@ struct Path {
 override HAS_VOLUMES = true;
 
 // Steps in one turn. Fewer waste time on finding out what comes next, and more leave lanes idle.
-const MESH_STEPS = 16u;
+const MESH_STEPS = 32u;
 const VOLUME_STEPS = 8u;
 
 const STAGE_IDLE = 0u;
