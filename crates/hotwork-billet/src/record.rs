@@ -65,6 +65,8 @@ impl State {
                 ("Along the length", long),
             ],
         };
+        let patches = body.patches().iter().zip(&body.grid.contacts);
+        let layer_m3: f64 = patches.map(|(patch, contact)| patch.area_m2 * contact.depth_m).sum();
         let boundaries = diagram::continuous_cooling(body.steel()).starts.into_iter();
         BilletResult {
             volume_m3: body.volume_m3(),
@@ -92,6 +94,7 @@ impl State {
             grain_number: Some(recorded(summary.grain_number)),
             fine_grain_number: Some(body.steel().grade().grain_number),
             decarburised_depth_m: summary.decarburised_depth_m,
+            surface_cell_m: 2.0 * layer_m3 / body.area_m2(),
             cooling_diagram: boundaries
                 .map(|line| Boundary {
                     product: line.product.name().to_owned(),

@@ -89,6 +89,8 @@ pub struct BilletResult {
     pub fine_grain_number: Option<f64>,
     /// The deepest that a bare surface can have lost a tenth of its carbon.
     pub decarburised_depth_m: f64,
+    /// The mean thickness of the cells at its surface, which is the finest skin that it can show.
+    pub surface_cell_m: f64,
     /// Where its steel transforms on continuous cooling.
     pub cooling_diagram: Vec<Boundary>,
     /// How far its hardness may be from a real heat's, in HRC: the model's mean error on grades

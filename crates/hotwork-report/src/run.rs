@@ -91,7 +91,11 @@ impl Billet {
 
     /// The seconds in which the core last fell from 800 to 500 °C. Steelmakers compare quenches by it.
     pub fn core_t85_s(&self) -> Option<f64> {
-        let core = self.core()?;
+        // After a soak at about 800 °C itself, the last fall through it could be any time in the soak.
+        let well_above = |core: &&Curve| {
+            core.range().is_some_and(|range| range[1] > Kelvin::from_celsius(803.0).0)
+        };
+        let core = self.core().filter(well_above)?;
         let from_s = core.falls_through(Kelvin::from_celsius(800.0).0).next_back()?;
         let to_s =
             core.falls_through(Kelvin::from_celsius(500.0).0).find(|&seconds| seconds > from_s)?;

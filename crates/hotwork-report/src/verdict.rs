@@ -178,6 +178,14 @@ pub(crate) fn advice(billet: &Billet, units: Units) -> Vec<String> {
                 .to_owned(),
         );
     }
+    // A water quench hardens plain steel to about this depth.
+    if result.surface_cell_m > 2.5e-3 && depth != Depth::Through && phases.martensite > 0.005 {
+        advice.push(format!(
+"The cells at the surface are {} thick, which blurs a hard skin. Set `refinement = 2` on the \
+             billet to see it better.",
+units.length(result.surface_cell_m),
+));
+    }
     if depth != Depth::StillHot && phases.retained_austenite > 0.12 {
         advice.push(format!(
             "{} of the steel is retained austenite, which is soft and can change size in service. Harden \

@@ -12,7 +12,7 @@ use crate::run::{Billet, Run};
 use crate::verdict::{self, PHASE_NAMES};
 use crate::words::{Text, duration, hardness, hardness_range, number, percent, put};
 
-/// A profile other than the first is shown only if its hardness varies by this much.
+/// A profile is shown if its hardness varies by this much. If none does, the first is.
 const VARIES_HRC: f64 = 3.0;
 
 pub(super) fn section(run: &Run, billet: &Billet, units: Units) -> String {
@@ -43,10 +43,12 @@ pub(super) fn section(run: &Run, billet: &Billet, units: Units) -> String {
             range(profile.points.iter().map(|point| nominal_hrc(point[1])))
                 .is_some_and(|[low, high]| high - low >= VARIES_HRC)
         };
-        let shown =
-            result.profiles.iter().enumerate().filter(|(i, profile)| *i == 0 || varies(profile));
+        let mut shown: Vec<_> = result.profiles.iter().filter(|profile| varies(profile)).collect();
+        if shown.is_empty() {
+            shown.extend(result.profiles.first());
+        }
         out += "<div class=\"pair\">";
-        out.extend(shown.map(|(_, profile)| profile_figure(result, profile, units)));
+        out.extend(shown.into_iter().map(|profile| profile_figure(result, profile, units)));
         out += &cooling::phase_history(run, billet);
         out += "</div>";
         out += &section::martensite(result, units);
@@ -110,7 +112,11 @@ pub(crate) fn hardness_chart(
     [low_hv, high_hv]: [f64; 2],
 ) -> (Chart, fn(f64) -> f64) {
     if hrc_from_hv(low_hv).is_some() {
-        let y = Axis::around("HRC", [nominal_hrc(low_hv) - 0.5, nominal_hrc(high_hv) + 0.5], 8.0);
+        let y = Axis::around(
+            "HRC",
+            [(nominal_hrc(low_hv) - 0.5).max(20.0), nominal_hrc(high_hv) + 0.5],
+            8.0,
+        );
         return (Chart::new(description, x, y), nominal_hrc);
     }
     let mut chart =

@@ -88,9 +88,11 @@ fn temperatures(billet: &Billet, units: Units, x: Axis, span: &RangeInclusive<f6
     chart
 }
 
-/// The surface is dashed, because it often lies right on top of the core.
+/// The surface is dashed, because it often lies right on top of the core. The colours of the
+/// diagram's lines are taken last.
 fn probe_class(probe: usize) -> String {
-    series_class(probe) + if probe == 1 { " dashed" } else { "" }
+    series_class([0, 1, 4, 5, 6, 2, 3, 7].get(probe).copied().unwrap_or(probe))
+        + if probe == 1 { " dashed" } else { "" }
 }
 
 pub(crate) fn product_class(product: &str) -> &'static str {
@@ -112,7 +114,7 @@ pub(crate) fn draw_boundaries(chart: &mut Chart, boundaries: &[Boundary], units:
     }
 }
 
-/// The last fall from austenite of the core and the surface, over the steel's continuous-cooling diagram.
+/// Each probe's last fall from austenite, over the steel's continuous-cooling diagram.
 fn over_diagram(billet: &Billet, units: Units) -> Option<String> {
     let (info, boundaries) = (&billet.info, &billet.result.as_ref()?.cooling_diagram);
     let fall = |curve: &Curve| {
@@ -131,7 +133,7 @@ fn over_diagram(billet: &Billet, units: Units) -> Option<String> {
             .splice(0..0, early.filter_map(|seconds| Some([seconds, curve.at(from_s + seconds)?])));
         Some(points)
     };
-    let falls: Vec<_> = billet.temperatures.iter().take(2).map(fall).collect();
+    let falls: Vec<_> = billet.temperatures.iter().map(fall).collect();
     let [_, last_s] = range(falls.iter().flatten().flatten().map(|point| point[0]))?;
     if boundaries.is_empty() {
         return None;

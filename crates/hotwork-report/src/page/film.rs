@@ -71,6 +71,7 @@ fn frames(run: &Run, units: Units) -> String {
         ])
     };
     let frames: Vec<_> = (0..timeline.frames()).step_by(stride).map(frame).collect();
-    let steps: Vec<_> = run.steps.iter().map(|step| &step.description).collect();
+    let steps: Vec<_> =
+        run.steps.iter().map(|step| step.name.as_ref().unwrap_or(&step.description)).collect();
     json!({ "perSecond": f64::from(timeline.fps()) / stride as f64, "frames": frames, "steps": steps }).to_string()
 }

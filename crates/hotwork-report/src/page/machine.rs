@@ -10,7 +10,7 @@ use crate::words::{Text, clock};
 const LONGEST_WAIT: f64 = 0.15;
 
 /// Ticks lie at least this share of the axis apart.
-const TICK_GAP: f64 = 0.2;
+const TICK_GAP: f64 = 0.16;
 
 pub(super) fn section(run: &Run, machine: &Machine, units: Units) -> String {
     let mut out = format!("<section><h2>{}</h2>", Text(&machine.info.name));
@@ -47,7 +47,7 @@ pub(super) fn section(run: &Run, machine: &Machine, units: Units) -> String {
                 .map(|x| x * factor),
             1.0,
         );
-        let mut chart = Chart::new(format!("{title}, against time"), squeeze.axis(run.end_s), y);
+        let mut chart = Chart::new(format!("{title}, against time"), squeeze.axis(run), y);
         for &cut in &squeeze.cuts {
             chart.band(cut.map(|seconds| squeeze.place(seconds)), "");
         }
@@ -100,17 +100,20 @@ impl Squeeze {
         self.places.at(seconds).unwrap_or(seconds)
     }
 
-    fn axis(&self, end_s: f64) -> Axis {
+    fn axis(&self, run: &Run) -> Axis {
+        let end_s = run.end_s;
         if self.cuts.is_empty() {
             return Axis::time("Time", [0.0, end_s]);
         }
         let mut axis = Axis::over("Time", [0.0, self.place(end_s)]);
         axis.ticks.clear();
-        // The ends of the waits, but for those at the very edges, whose labels would overhang.
-        for &seconds in self.cuts.iter().flatten() {
+        // Where steps and waits begin, but for the very end, where a label would overhang.
+        let starts = run.steps.iter().map(|step| step.start.seconds());
+        let mut moments_s: Vec<f64> = starts.chain(self.cuts.iter().flatten().copied()).collect();
+        moments_s.sort_by(f64::total_cmp);
+        for seconds in moments_s {
             let (place, gap) = (self.place(seconds), TICK_GAP * axis.range[1]);
-            if seconds > 0.0
-                && seconds < end_s
+            if place < 0.95 * axis.range[1]
                 && axis.ticks.last().is_none_or(|last| place - last.0 >= gap)
             {
                 axis.ticks.push((place, clock(seconds, end_s)));

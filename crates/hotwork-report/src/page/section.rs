@@ -131,7 +131,7 @@ fn cuts(
             "<div style=\"flex:{aspect:.2} 1 {:.0}px\"><svg viewBox=\"0 0 {width:.1} 200\" role=\"img\" aria-label=\"{title}\">\
              <clipPath id=\"{id}\"><path clip-rule=\"evenodd\" d=\"{outline}\"/></clipPath>\
              <image width=\"{width:.1}\" height=\"200\" preserveAspectRatio=\"none\"{clip} href=\"{}\"/><path d=\"{outline}\"/></svg>\
-             {title}: {}{remark}<br>{} to the right, {} up</div>",
+             {title}{remark}<br>{} ({} × {})</div>",
             (60.0 * aspect).clamp(150.0, 640.0),
             data_url("image/png", &png),
             units.size(&section.size_m),

@@ -1,5 +1,7 @@
 //! The timeline of the steps.
 
+use hotwork_record::StepRecord;
+
 use crate::run::Run;
 use crate::words::{Text, clock, duration, put};
 
@@ -10,15 +12,23 @@ pub(super) fn section(run: &Run) -> String {
     if run.steps.is_empty() {
         return String::new();
     }
+    // Moves of a second would be lost beside a soak of an hour.
+    let length_s = |step: &StepRecord| (step.end - step.start).seconds();
+    let moving_s: f64 = run.steps.iter().filter(|step| step.moving).map(length_s).sum();
+    let is_cut =
+        |step: &StepRecord| moving_s > 0.0 && !step.moving && length_s(step) > 2.0 * moving_s;
+    let drawn_s = |step: &StepRecord| if is_cut(step) { 0.5 * moving_s } else { length_s(step) };
+    let (mut left, per_second) =
+        (0.0, 100.0 / run.steps.iter().map(drawn_s).sum::<f64>().max(1e-6));
+    let remark = if run.steps.iter().any(is_cut) { "Striped waits are drawn short" } else { "" };
     let mut out = format!(
         "<section><h2>Steps</h2><p class=\"sub\">{} from the first to the end of the last.</p>\n\
-         <table><tr><th></th><th>Step</th><th class=\"number\">Starts</th><th class=\"number\">Takes</th><th class=\"when\"></th></tr>\n",
+         <table><tr><th></th><th>Step</th><th class=\"number\">Starts</th><th class=\"number\">Takes</th>\
+         <th class=\"when\">{remark}</th></tr>\n",
         duration(run.cycle_time_s()),
     );
     for (i, step) in run.steps.iter().enumerate().take(MOST_STEPS) {
-        let (start_s, length_s) = (step.start.seconds(), (step.end - step.start).seconds());
-        let [left, width] =
-            [start_s, length_s].map(|seconds| 100.0 * seconds / run.end_s.max(1e-6));
+        let (width, cut) = (per_second * drawn_s(step), if is_cut(step) { " cut" } else { "" });
         let colour = match step.action.as_str() {
             "heat" => "c0",
             "temper" => "c4",
@@ -30,17 +40,19 @@ pub(super) fn section(run: &Run) -> String {
         let nearest = run.timeline.frame_of_tick(step.start);
         let frame = nearest + usize::from(run.timeline.tick_of_frame(nearest) < step.start);
         let film_s = (frame as f64 + 0.5) / f64::from(run.timeline.fps());
-        let name =
-            step.name.as_ref().map(|name| format!("<b>{}</b> ", Text(name))).unwrap_or_default();
+        let words = match &step.name {
+            Some(name) => format!("{}<small>{}</small>", Text(name), Text(&step.description)),
+            None => Text(&step.description).to_string(),
+        };
         put!(
             out,
-            "<tr data-film=\"{film_s:.3}\"><td class=\"number\">{}</td><td>{name}{}</td><td class=\"number\">{}</td>\
-             <td class=\"number\">{}</td><td class=\"when\"><div><i class=\"{colour}\" style=\"left:{left:.2}%;width:{width:.2}%\"></i></div></td></tr>\n",
+            "<tr data-film=\"{film_s:.3}\"><td class=\"number\">{}</td><td>{words}</td><td class=\"number\">{}</td>\
+             <td class=\"number\">{}</td><td class=\"when\"><div><i class=\"{colour}{cut}\" style=\"left:{left:.2}%;width:{width:.2}%\"></i></div></td></tr>\n",
             i + 1,
-            Text(&step.description),
-            clock(start_s, run.end_s),
-            duration(length_s),
+            clock(step.start.seconds(), run.end_s),
+            duration(length_s(step)),
         );
+        left += width;
     }
     out += "</table>";
     if run.steps.len() > MOST_STEPS {
