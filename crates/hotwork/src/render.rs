@@ -7,7 +7,7 @@ use std::time::Instant;
 use hotwork_core::Staged;
 use hotwork_record::{Film, Frame, Playback, Recording, RenderMode, Tick, Timeline};
 use hotwork_render::{Picture, Settings};
-use hotwork_vdb::Sequence;
+use hotwork_vdb::{ReadOptions, Sequence};
 
 use crate::film::{Encoder, Ffmpeg, Mp4, Studio, steady_camera};
 use crate::source::{Source, has_extension, sequence_frame, volume_frame};
@@ -45,6 +45,8 @@ pub struct RenderOptions {
     pub overrides: Vec<String>,
     /// Which grid of a bare volume to draw.
     pub grid: Option<String>,
+    /// How to read a bare volume, such as the size of raw voxels.
+    pub volume: ReadOptions,
     /// The length of one unit of a bare mesh whose format states none.
     pub unit_m: Option<f64>,
 }
@@ -60,6 +62,7 @@ impl Default for RenderOptions {
             frames: None,
             overrides: Vec::new(),
             grid: None,
+            volume: ReadOptions::default(),
             unit_m: None,
         }
     }
@@ -202,12 +205,11 @@ impl<'a> Shots<'a> {
         wanted: &Wanted,
         monitor: &mut dyn Monitor,
     ) -> Result<Self, Error> {
-        let grid = options.grid.as_deref();
         let fps = Film::default().fps;
         match (source, wanted) {
             (Source::Run(recording), _) => Self::of_run(recording, input, wanted, monitor),
             (Source::Volume, Wanted::Moment(Tick::ZERO | Tick(u64::MAX))) => {
-                Ok(Self { numbers: 0..=0, fps, frame: Box::new(move |_| volume_frame(input, grid)) })
+                Ok(Self { numbers: 0..=0, fps, frame: Box::new(move |_| volume_frame(input, options)) })
             }
             (Source::Volume, _) => Err(Error::input(input, "one volume file has only one moment")
                 .with_mend("name a sequence, such as `smoke_####.vdb`, or draw it as one picture with no `--time`")),
@@ -221,7 +223,7 @@ impl<'a> Shots<'a> {
                     }
                 };
                 let start = *numbers.start();
-                Ok(Self { numbers, fps, frame: Box::new(move |index| sequence_frame(sequence, start + index as i64, grid)) })
+                Ok(Self { numbers, fps, frame: Box::new(move |index| sequence_frame(sequence, start + index as i64, options)) })
             }
         }
     }

@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec3};
 use hotwork_core::FileError;
 use hotwork_record::{Frame, Handle, Recording, Tick, VolumeInstance};
 use hotwork_scene::Bare;
-use hotwork_vdb::{AnyGrid, Format, MetaValue, Sequence, VolumeFile};
+use hotwork_vdb::{AnyGrid, Format, MetaValue, RawLayout, ReadOptions, Sequence, VolumeFile};
 
 use crate::{Error, Monitor, RenderOptions, Scene};
 
@@ -45,13 +45,14 @@ impl Source {
     ) -> Result<Self, Error> {
         let refuse = |what: &str, set: bool, grid: bool, unit: bool| {
             let given = [
-                ("--set", set && !options.overrides.is_empty()),
-                ("--grid", grid && options.grid.is_some()),
-                ("--unit", unit && options.unit_m.is_some()),
+                ("`--set`", set && !options.overrides.is_empty()),
+                ("`--grid`", grid && options.grid.is_some()),
+                ("`--unit`", unit && options.unit_m.is_some()),
+                ("a flag for reading volumes", grid && options.volume != ReadOptions::default()),
             ];
             match given.into_iter().find(|(_, given)| *given) {
                 Some((flag, _)) => {
-                    Err(Error::input(path, format_args!("`{flag}` does not apply to {what}"))
+                    Err(Error::input(path, format_args!("{flag} does not apply to {what}"))
                         .with_mend("leave it out"))
                 }
                 None => Ok(()),
@@ -72,17 +73,19 @@ impl Source {
             refuse("a recording", true, true, true)?;
             return Ok(Self::Run(Box::new(open_recording(path)?)));
         }
-        if Format::from_content(&start).or(Format::from_extension(path)).is_some() {
+        let is_model = hotwork_mesh::is_mesh_path(path)
+            || has_extension(path, "urdf")
+            || has_extension(path, "xacro");
+        let has_raw_size = options.volume.raw.size.or(RawLayout::from_name(path).size).is_some();
+        let is_raw = has_raw_size && !is_model && !has_extension(path, "toml");
+        if is_raw || Format::from_content(&start).or(Format::from_extension(path)).is_some() {
             return if options.frames.is_some() {
                 sequence()
             } else {
                 refuse("a volume", true, false, true).map(|()| Self::Volume)
             };
         }
-        let scene = if hotwork_mesh::is_mesh_path(path)
-            || has_extension(path, "urdf")
-            || has_extension(path, "xacro")
-        {
+        let scene = if is_model {
             refuse("a mesh", true, true, false)?;
             let bare = Bare { unit_m: options.unit_m, ..Default::default() };
             Scene::of(path, hotwork_scene::load_bare(path, &bare).map_err(Error::of_scene)?)
@@ -107,9 +110,10 @@ fn volume_error(path: &Path, error: &hotwork_vdb::Error) -> Error {
     Error::input(path, error.to_string().trim_start_matches(&format!("{}: ", path.display())))
 }
 
-pub(crate) fn volume_frame(path: &Path, grid: Option<&str>) -> Result<Frame, Error> {
-    let grid = VolumeFile::open(path)
-        .and_then(|file| frame_of(Some(file.read(grid)?), is_from_houdini(&file)));
+pub(crate) fn volume_frame(path: &Path, options: &RenderOptions) -> Result<Frame, Error> {
+    let grid = VolumeFile::open_with(path, &options.volume).and_then(|file| {
+        frame_of(Some(file.read(options.grid.as_deref())?), is_from_houdini(&file))
+    });
     grid.map_err(|error| volume_error(path, &error))
 }
 
@@ -117,11 +121,14 @@ pub(crate) fn volume_frame(path: &Path, grid: Option<&str>) -> Result<Frame, Err
 pub(crate) fn sequence_frame(
     sequence: &Sequence,
     number: i64,
-    grid: Option<&str>,
+    options: &RenderOptions,
 ) -> Result<Frame, Error> {
     let (_, path) = sequence.at(number);
-    let frame = VolumeFile::open(path)
-        .and_then(|file| frame_of(sequence.read(number, grid)?, is_from_houdini(&file)));
+    let frame = VolumeFile::open_with(path, &options.volume).and_then(|file| {
+        // Solvers leave a grid out of the frames in which it is empty.
+        let index = file.find(options.grid.as_deref()).ok();
+        frame_of(index.map(|index| file.read_index(index)).transpose()?, is_from_houdini(&file))
+    });
     frame.map_err(|error| volume_error(path, &error))
 }
 

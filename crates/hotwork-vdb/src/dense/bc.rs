@@ -7,9 +7,10 @@ use crate::input::{u32_at, u64_at};
 
 /// The colours that a BC1 block can give. With `three` they are two ends, their mean and black.
 fn colours(ends: [u16; 2], three: bool) -> [[f32; 3]; 4] {
-    let [a, b] = ends.map(|c| {
-        [f32::from(c >> 11) / 31.0, f32::from(c >> 5 & 63) / 63.0, f32::from(c & 31) / 31.0]
-    });
+    // As in hardware, an end is first widened to 8 bits by repeating its top bits.
+    let widen =
+        |field: u16, bits: u32| f32::from(field << (8 - bits) | field >> (2 * bits - 8)) / 255.0;
+    let [a, b] = ends.map(|c| [widen(c >> 11, 5), widen(c >> 5 & 63, 6), widen(c & 31, 5)]);
     let mix = |t: f32| [0, 1, 2].map(|i| a[i] + (b[i] - a[i]) * t);
     if three { [a, b, mix(0.5), [0.0; 3]] } else { [a, b, mix(1.0 / 3.0), mix(2.0 / 3.0)] }
 }

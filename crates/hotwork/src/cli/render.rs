@@ -10,6 +10,7 @@ use hotwork_render::Renderer;
 use serde_json::json;
 
 use super::info::length_unit;
+use super::volume::FormatArgs;
 use super::{Failure, Reply, Terminal};
 
 /// Draw a scene, a recording, a mesh or a volume
@@ -53,6 +54,8 @@ pub struct Args {
     /// The unit of a bare STL or OBJ file, such as mm [default: m]
     #[arg(long, value_parser = length_unit)]
     unit: Option<f64>,
+    #[command(flatten)]
+    volume: FormatArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -105,6 +108,7 @@ pub fn run(args: Args, terminal: &mut Terminal) -> Result<Reply, Failure> {
     options.frames = args.frames;
     options.overrides = args.set;
     options.grid = args.grid;
+    options.volume = args.volume.options_for(&args.file)?;
     options.unit_m = args.unit;
     terminal.catch_interrupts();
     let rendered = hotwork::render(&args.file, &args.output, &options, terminal)?;

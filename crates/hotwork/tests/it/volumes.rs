@@ -246,3 +246,22 @@ fn a_flag_that_does_not_apply_is_refused() {
     }
     assert_eq!(bench.list("."), ["two.vdb"]);
 }
+
+#[test]
+fn render_draws_every_format_alike_and_takes_the_reading_flags() {
+    let bench = Bench::new();
+    bench.write("scan.bin", (0..6 * 5 * 4).map(|n| n as u8 % 7).collect::<Vec<_>>());
+    let picture = |input: &str| {
+        run(&bench, &format!("render {input} -o out.png --size 32x24 --spp 1")).succeeded();
+        bench.read("out.png")
+    };
+    let raw = picture("scan.bin --raw-size 6x5x4");
+    assert_ne!(raw, picture("scan.bin --raw-size 4x5x6"));
+    for name in ["a.nvdb", "a.dds", "a.npy"] {
+        run(&bench, &format!("convert scan.bin {name} --raw-size 6x5x4")).succeeded();
+        assert!(picture(name) == raw, "{name}");
+    }
+    run(&bench, "render a.npy -o out.png --mip-level 1").refused(&["--mip-level"]);
+    bench.write("a.toml", "format = 1");
+    run(&bench, "render a.toml -o out.png --mip-level 1").refused(&["volumes", "a scene"]);
+}

@@ -17,6 +17,13 @@ pub struct InputArgs {
     /// Only the grids of this name; `density[1]` is just the second of them. Repeat it for more names
     #[arg(long, value_name = "NAME")]
     grid: Vec<String>,
+    #[command(flatten)]
+    format: FormatArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading a volume")]
+pub struct FormatArgs {
     /// The voxels of a raw file, with x3 after them for vectors [default: from its name]
     #[arg(long, value_name = "XxYxZ", value_parser = raw_size)]
     raw_size: Option<([u64; 3], bool)>,
@@ -61,7 +68,7 @@ pub fn frames(path: &Path) -> Result<Option<Vec<(i64, PathBuf)>>, Failure> {
         .map(|sequence| sequence.frames().to_vec()))
 }
 
-impl InputArgs {
+impl FormatArgs {
     /// The flags that were given for one format, each with that format.
     fn given(&self) -> impl Iterator<Item = (&'static str, Format)> {
         let flags = [
@@ -75,9 +82,53 @@ impl InputArgs {
         flags.into_iter().filter(|(given, ..)| *given).map(|(_, flag, format)| (flag, format))
     }
 
+    fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.raw.size = self.raw_size.map(|(size, _)| size);
+        options.raw.vector = self.raw_size.is_some_and(|(_, vector)| vector);
+        (options.raw.scalar, options.raw.byte_order) = (self.raw_type, self.raw_byte_order);
+        options.axes = self.npy_axes.unwrap_or_default();
+        options.mip_level = self.mip_level.unwrap_or(0);
+        options.ignore_checksums = self.ignore_checksums;
+        options
+    }
+
+    /// Fails if a flag is for another format.
+    fn check(&self, file: &VolumeFile<'_>, path: &Path) -> Result<(), Failure> {
+        match self.given().find(|(_, format)| *format != file.format()) {
+            Some((flag, format)) => Err(Failure::new(format_args!(
+                "`{flag}` applies only to {} files, and {} is {}; leave it out",
+                format.name(),
+                path.display(),
+                file.format().name()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// The options for a file or a sequence that someone else will open, and whose other faults they will report.
+    pub fn options_for(&self, path: &Path) -> Result<ReadOptions, Failure> {
+        let options = self.options();
+        if self.given().next().is_some() {
+            let first =
+                frames(path)?.map_or_else(|| path.to_owned(), |mut frames| frames.swap_remove(0).1);
+            VolumeFile::open_with(&first, &options)
+                .map_or(Ok(()), |file| self.check(&file, &first))?;
+        }
+        Ok(options)
+    }
+}
+
+impl InputArgs {
     /// Fails if any flag was given, for an input that is no volume, such as "a mesh".
     pub fn refuse_for(&self, input: &str) -> Result<(), Failure> {
-        match self.given().map(|(flag, _)| flag).chain(self.grid.first().map(|_| "--grid")).next() {
+        match self
+            .format
+            .given()
+            .map(|(flag, _)| flag)
+            .chain(self.grid.first().map(|_| "--grid"))
+            .next()
+        {
             Some(flag) => Err(Failure::new(format_args!(
                 "`{flag}` applies only to a volume, and this is {input}; leave it out"
             ))),
@@ -86,23 +137,8 @@ impl InputArgs {
     }
 
     pub(super) fn open(&self, path: &Path) -> Result<VolumeFile<'static>, Failure> {
-        let mut options = ReadOptions::default();
-        options.raw.size = self.raw_size.map(|(size, _)| size);
-        options.raw.vector = self.raw_size.is_some_and(|(_, vector)| vector);
-        (options.raw.scalar, options.raw.byte_order) = (self.raw_type, self.raw_byte_order);
-        options.axes = self.npy_axes.unwrap_or_default();
-        options.mip_level = self.mip_level.unwrap_or(0);
-        options.ignore_checksums = self.ignore_checksums;
-        let file = VolumeFile::open_with(path, &options)?;
-        match self.given().find(|(_, format)| *format != file.format()) {
-            Some((flag, format)) => Err(Failure::new(format_args!(
-                "`{flag}` applies only to {} files, and {} is {}; leave it out",
-                format.name(),
-                path.display(),
-                file.format().name()
-            ))),
-            None => Ok(file),
-        }
+        let file = VolumeFile::open_with(path, &self.format.options())?;
+        self.format.check(&file, path).map(|()| file)
     }
 
     /// The indices of the grids that `--grid` names, or `None` for all.

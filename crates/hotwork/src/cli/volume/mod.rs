@@ -9,7 +9,7 @@ mod strokes;
 
 pub use convert::{ConvertArgs, convert};
 pub use info::info;
-pub use input::InputArgs;
+pub use input::{FormatArgs, InputArgs};
 
 use hotwork_core::{Dimension, parse_quantity};
 
