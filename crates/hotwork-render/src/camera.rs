@@ -1,6 +1,7 @@
 //! Where the camera stands, and where it should stand to see everything.
 
 use glam::{DAffine3, DMat3, DVec2, DVec3};
+use hotwork_mesh::Bounds;
 use hotwork_record::{Camera, Frame};
 
 use crate::RenderError;
@@ -11,27 +12,20 @@ use crate::volume::{index_bounds, world_from_index};
 const MARGIN: f64 = 0.1;
 
 /// The eight corners of a box, transformed.
-pub(crate) fn box_corners(lower: DVec3, upper: DVec3, transform: DAffine3) -> [DVec3; 8] {
+pub(crate) fn box_corners(bounds: Bounds, transform: DAffine3) -> [DVec3; 8] {
     std::array::from_fn(|corner| {
         let high = glam::BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
-        transform.transform_point3(DVec3::select(high, upper, lower))
+        transform.transform_point3(DVec3::select(high, bounds.max, bounds.min))
     })
-}
-
-/// The least and the most of some points along each axis.
-pub(crate) fn extent(points: impl IntoIterator<Item = DVec3>) -> Option<(DVec3, DVec3)> {
-    points.into_iter().map(|point| (point, point)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
 /// Points whose hull holds everything in a frame.
 pub fn outline_points(frame: &Frame) -> Vec<DVec3> {
     let meshes = frame.meshes.iter().filter_map(|instance| {
-        let (lower, upper) = extent(instance.mesh.positions.iter().map(|p| p.as_dvec3()))?;
-        Some(box_corners(lower, upper, world_from_mesh(instance)))
+        Some(box_corners(instance.mesh.bounds()?, world_from_mesh(instance)))
     });
     let volumes = frame.volumes.iter().filter_map(|instance| {
-        let (lower, upper) = index_bounds(&instance.grid)?;
-        Some(box_corners(lower, upper, world_from_index(instance)))
+        Some(box_corners(index_bounds(&instance.grid)?, world_from_index(instance)))
     });
     meshes.chain(volumes).flatten().collect()
 }
@@ -46,8 +40,8 @@ pub(crate) fn axes(forward: DVec3, up: DVec3) -> DMat3 {
 
 /// Fills in the position and target that a camera lacks, so that it sees all of `points`.
 pub fn frame_camera(camera: Camera, points: &[DVec3], [width, height]: [u32; 2]) -> Camera {
-    let (lower, upper) = extent(points.iter().copied()).unwrap_or((DVec3::NEG_ONE, DVec3::ONE));
-    let target = camera.target_m.unwrap_or(lower.midpoint(upper));
+    let centre = Bounds::around(points.iter().copied()).map_or(DVec3::ZERO, Bounds::centre);
+    let target = camera.target_m.unwrap_or(centre);
     let position = camera.position_m.unwrap_or_else(|| {
         // Three-quarter view from the front, right and above.
         let level = axes(camera.up.try_normalize().unwrap_or(DVec3::Z), DVec3::NEG_Y);

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Mat4, Vec3};
 use hotwork_gpu::{Gpu, GpuError};
-use hotwork_mesh::TriMesh;
+use hotwork_mesh::{Bounds, TriMesh};
 
-use crate::camera::{box_corners, extent};
+use crate::camera::box_corners;
 use crate::stage::{Stage, world_from_mesh};
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
@@ -15,7 +15,7 @@ struct Buffers {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
     index_count: u32,
-    bounds: (DVec3, DVec3),
+    bounds: Bounds,
 }
 
 impl Buffers {
@@ -30,7 +30,7 @@ impl Buffers {
                 wgpu::BufferUsages::INDEX,
             )?,
             index_count: 3 * mesh.triangles.len() as u32,
-            bounds: extent(mesh.positions.iter().map(|p| p.as_dvec3())).unwrap_or_default(),
+            bounds: mesh.bounds().unwrap_or(Bounds { min: DVec3::ZERO, max: DVec3::ZERO }),
         })
     }
 }
@@ -51,10 +51,9 @@ impl MeshStore {
             let revision = instance.mesh.revision();
             let known = self.by_revision.remove(&revision).or_else(|| before.remove(&revision));
             let buffers = known.map_or_else(|| Buffers::new(gpu, &instance.mesh), Ok)?;
-            let (lower, upper) = buffers.bounds;
             self.placed.push((
                 revision,
-                box_corners(lower, upper, stage.shifted(world_from_mesh(instance))),
+                box_corners(buffers.bounds, stage.shifted(world_from_mesh(instance))),
             ));
             self.by_revision.insert(revision, buffers);
         }

@@ -5,10 +5,11 @@
 
 use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, UVec4, Vec4};
 use hotwork_gpu::{Bindings, Gpu, Shader, shader, shared_struct};
+use hotwork_mesh::Bounds;
 
 use super::meshes::{self, DEPTH_FORMAT, MeshStore};
 use super::{Context, Realtime, Target, VERTEX};
-use crate::camera::{axes, extent};
+use crate::camera::axes;
 use crate::shaders::{LIGHT_DIRECTIONAL, Light};
 use crate::stage::Stage;
 
@@ -139,10 +140,11 @@ fn from_rows(rows: [DVec4; 4]) -> DMat4 {
 fn parallel_views(light: &Light, stage: &Stage, meshes: &MeshStore) -> Vec<Tile> {
     let world_from_light = axes(light.direction.as_dvec3().normalize(), DVec3::Z);
     let light_from_world = world_from_light.transpose();
-    let (lower, upper) =
-        extent(meshes.corners().map(|corner| light_from_world * corner)).unwrap_or_default();
-    let padding = (0.01 * lower.distance(upper)).max(1e-9);
-    let (lower, upper) = (lower - padding, upper + padding);
+    let Some(seen) = Bounds::around(meshes.corners().map(|corner| light_from_world * corner))
+    else {
+        return Vec::new();
+    };
+    let Bounds { min: lower, max: upper } = seen.widened((0.01 * seen.size().length()).max(1e-9));
 
     let view = |low: DVec2, high: DVec2, divisor: u32| {
         let (middle, half) = (low.midpoint(high), 0.5 * OVERSCAN * (high - low));

@@ -2,6 +2,7 @@
 
 use glam::{Vec3, Vec4};
 use hotwork_gpu::shared_struct;
+use hotwork_mesh::TriMesh;
 
 use super::bvh::{self, Node};
 use crate::black_body_cd_m2;
@@ -90,21 +91,15 @@ impl Geometry {
 fn world_triangles(stage: &Stage) -> Vec<Triangle> {
     let mut triangles = Vec::new();
     for (instance, surface) in stage.frame.meshes.iter().zip(0..) {
-        let transform = stage.shifted(world_from_mesh(instance));
-        let [x, y, z] = [0, 1, 2].map(|axis| transform.matrix3.col(axis));
-        let cofactors = glam::DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-        let mesh = &instance.mesh;
+        let mesh =
+            TriMesh::clone(&instance.mesh).transformed(stage.shifted(world_from_mesh(instance)));
         let placed = mesh.triangles.iter().map(|vertices| {
             let corners = vertices.map(|vertex| {
-                let position =
-                    transform.transform_point3(mesh.positions[vertex as usize].as_dvec3());
-                position
-                    .as_vec3()
+                mesh.positions[vertex as usize]
                     .extend(instance.glow.as_ref().map_or(0.0, |glow| kelvin_at(glow, vertex)))
             });
-            let [normal_a, normal_b, normal_c] = vertices.map(|vertex| {
-                (cofactors * mesh.normals[vertex as usize].as_dvec3()).normalize_or_zero().as_vec3()
-            });
+            let [normal_a, normal_b, normal_c] =
+                vertices.map(|vertex| mesh.normals[vertex as usize]);
             Triangle { corners, normal_a, normal_b, normal_c, surface, ..Default::default() }
         });
         triangles.extend(placed.filter(|triangle| triangle.area() > 1e-30));

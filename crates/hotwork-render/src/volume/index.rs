@@ -60,8 +60,8 @@ fn number_in(size: I64Vec3, place: I64Vec3) -> usize {
 
 impl Index {
     pub fn build(grid: &Grid<f32>, scale: f32) -> Option<Self> {
-        let (lower, upper) = super::index_bounds(grid)?;
-        let (lower, upper) = (lower.as_i64vec3(), upper.as_i64vec3());
+        let bounds = super::index_bounds(grid)?;
+        let (lower, upper) = (bounds.min.as_i64vec3(), bounds.max.as_i64vec3());
         let size_at = |level: usize| (upper >> shift(level)) - (lower >> shift(level)) + 1;
         let top = (0..).find(|&level| {
             size_at(level).max_element() <= MAX_TOP_SIDE

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use glam::{DAffine3, DVec3, IVec3, Vec3};
 use hotwork_gpu::{Bindings, Gpu, GpuError};
+use hotwork_mesh::Bounds;
 use hotwork_record::VolumeInstance;
 use hotwork_vdb::Grid;
 
@@ -22,9 +23,10 @@ use index::Index;
 const DEFAULT_OPTICAL_DEPTH: f64 = 6.0;
 
 /// The box in index space outside which density is zero, unless that is everywhere.
-pub(crate) fn index_bounds(grid: &Grid<f32>) -> Option<(DVec3, DVec3)> {
+pub(crate) fn index_bounds(grid: &Grid<f32>) -> Option<Bounds> {
     let active = grid.active_bbox()?;
-    Some((IVec3::from(active.min).as_dvec3() - 1.0, IVec3::from(active.max).as_dvec3() + 1.0))
+    let [min, max] = [active.min, active.max].map(|corner| IVec3::from(corner).as_dvec3());
+    Some(Bounds { min, max }.widened(1.0))
 }
 
 pub(crate) fn world_from_index(instance: &VolumeInstance) -> DAffine3 {
