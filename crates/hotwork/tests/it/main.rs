@@ -6,5 +6,6 @@ mod real_cell;
 mod renders;
 mod runs;
 mod steel;
+mod stored;
 mod support;
 mod volumes;
