@@ -47,7 +47,7 @@ fn jobs() -> Result<Vec<Job>, BilletError> {
     let round = |diameter_m, length_m| Shape::Cylinder { diameter_m, length_m };
     let blade = Blade::drop_point(0.25, 0.035, 0.004, 0.0005).solid().map(Shape::Solid)?;
     let thick_blade =
-        Blade { bevel_m: Some(0.015), ..Blade::drop_point(0.25, 0.035, 0.0055, 0.0005) }
+        Blade { bevel_m: Some(0.015), ..Blade::drop_point(0.25, 0.035, 0.0059, 0.0005) }
             .solid()
             .map(Shape::Solid)?;
     let water = vec![(Medium::Water, 20.0, 60.0)];

@@ -11,7 +11,7 @@ use crate::surroundings::Skin;
 use crate::{BilletError, Patch, Shape, drawing, probes};
 
 /// The most cells that a body may have; for a [`crate::Solid`], the empty ones in its bounding box
-/// count too. With its state, a cell takes about 300 bytes.
+/// count too. With its state, a cell takes about 400 bytes.
 pub const MOST_CELLS: usize = 4_000_000;
 
 /// Settings of a body that have good defaults.
