@@ -6,7 +6,7 @@ use hotwork_record::{Camera, Frame};
 
 use crate::RenderError;
 use crate::stage::world_from_mesh;
-use crate::volume::{index_bounds, world_from_index};
+use crate::volume::{body_bounds, world_from_index};
 
 /// A framed picture leaves this share of its width or height around its subject.
 const MARGIN: f64 = 0.1;
@@ -19,13 +19,13 @@ pub(crate) fn box_corners(bounds: Bounds, transform: DAffine3) -> [DVec3; 8] {
     })
 }
 
-/// Points whose hull holds everything in a frame.
+/// Points whose hull holds everything in a frame but stray voxels.
 pub fn outline_points(frame: &Frame) -> Vec<DVec3> {
     let meshes = frame.meshes.iter().filter_map(|instance| {
         Some(box_corners(instance.mesh.bounds()?, world_from_mesh(instance)))
     });
     let volumes = frame.volumes.iter().filter_map(|instance| {
-        Some(box_corners(index_bounds(&instance.grid)?, world_from_index(instance)))
+        Some(box_corners(body_bounds(&instance.grid)?, world_from_index(instance)))
     });
     meshes.chain(volumes).flatten().collect()
 }

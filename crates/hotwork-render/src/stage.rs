@@ -3,6 +3,7 @@
 //! The shift is done in double precision, so a cell far from the world's origin draws as well as any.
 
 use glam::{DAffine3, DMat4, DVec3, Mat4, UVec2, Vec3};
+use hotwork_mesh::Bounds;
 use hotwork_record::{Frame, MeshInstance};
 
 use crate::camera::{Viewpoint, outline_points};
@@ -24,6 +25,8 @@ pub(crate) fn to_shader(transform: DAffine3) -> Mat4 {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StagedVolume {
     pub shader: Volume,
+    /// Its bounds in its index space, without stray voxels.
+    pub body: Bounds,
     /// From its index space to the frame's own world, which is not shifted.
     pub world_from_index: DAffine3,
     pub grid_revision: u64,

@@ -21,6 +21,9 @@ struct CachePlace {
     first_slab: u32,
     // The lights that matter to this volume, one bit each.
     lights: u32,
+    // The box in index space that the cells span.
+    lower: vec3f,
+    upper: vec3f,
 }
 
 struct Realtime {

@@ -29,7 +29,11 @@ shared_struct! {
         cells: UVec3,
         first_slab: u32,
         lights: u32,
-        _padding: [u32; 3],
+        _after_lights: [u32; 3],
+        lower: Vec3,
+        _after_lower: u32,
+        upper: Vec3,
+        _after_upper: u32,
     }
 }
 
@@ -78,7 +82,8 @@ impl LightCache {
         for ((volume, place), number) in
             stage.volumes.iter().zip(&mut realtime.cache_places).zip(0..)
         {
-            let voxels = volume.shader.upper - volume.shader.lower;
+            (place.lower, place.upper) = (volume.body.min.as_vec3(), volume.body.max.as_vec3());
+            let voxels = volume.body.size().as_vec3();
             let steps =
                 (voxels * ((side - 1) as f32 / voxels.max_element()).min(1.0)).ceil().as_uvec3();
             place.cells = (steps + 1).clamp(UVec3::splat(2), UVec3::splat(side));
@@ -112,9 +117,8 @@ impl LightCache {
         for ((volume, place), volume_number) in
             stage.volumes.iter().zip(&realtime.cache_places).zip(0..)
         {
-            let (lower, upper) = (volume.shader.lower.as_dvec3(), volume.shader.upper.as_dvec3());
-            let index_from_cell = DAffine3::from_translation(lower)
-                * DAffine3::from_scale((upper - lower) / (place.cells - 1).as_dvec3());
+            let index_from_cell = DAffine3::from_translation(volume.body.min)
+                * DAffine3::from_scale(volume.body.size() / (place.cells - 1).as_dvec3());
             let world_from_cell =
                 to_shader(stage.shifted(volume.world_from_index * index_from_cell));
             for number in 0..slabs_a_volume(stage) {

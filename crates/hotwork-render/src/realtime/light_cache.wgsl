@@ -25,7 +25,8 @@ fn optical_depth(origin: vec3f, direction: vec3f, reach: f32, stride: f32) -> f3
     for (var number = 0u; number < volume_count(); number++) {
         let volume = volume_at(number);
         let ray = index_ray(volume, origin, direction, reach);
-        let cells_a_voxel = vec3f(realtime.cache_places[number].cells - 1u) / (volume.upper - volume.lower);
+        let place = realtime.cache_places[number];
+        let cells_a_voxel = vec3f(place.cells - 1u) / (place.upper - place.lower);
         let step = stride * ray.voxel / most(cells_a_voxel);
         for (var t = ray.enter; t < ray.exit && steps_taken < MOST_STEPS; steps_taken++) {
             let end = min(max(t + step, just_past(ray, t)), ray.exit);
@@ -41,7 +42,7 @@ fn optical_depth(origin: vec3f, direction: vec3f, reach: f32, stride: f32) -> f3
     return min(depth, DEEPEST);
 }
 
-// The mean over all directions of what `escaping` lets out.
+// The mean over all directions of 1 / (1 + optical depth), which is about what diffuses out of a white cloud.
 fn openness(position: vec3f) -> f32 {
     var sum = 0.0;
     for (var number = 0u; number < OPENNESS_RAYS; number++) {

@@ -56,10 +56,13 @@ fn unshadowed_on_surface(light: u32, position: vec3f, normal: vec3f, to_light: v
     );
 }
 
+fn cache_place(number: u32) -> CachePlace {
+    return realtime.cache_places[select(number, 0u, ONE_VOLUME)];
+}
+
 fn cached(number: u32, slab: u32, index: vec3f) -> vec4f {
-    let volume = volume_at(number);
-    let place = realtime.cache_places[select(number, 0u, ONE_VOLUME)];
-    let cell = saturate((index - volume.lower) / (volume.upper - volume.lower)) * vec3f(place.cells - 1u);
+    let place = cache_place(number);
+    let cell = saturate((index - place.lower) / (place.upper - place.lower)) * vec3f(place.cells - 1u);
     let texel = vec3f(slab_corner(place.first_slab + slab)) + cell + 0.5;
     return textureSampleLevel(light_cache, trilinear, texel / vec3f(textureDimensions(light_cache)), 0.0);
 }
@@ -69,7 +72,10 @@ fn cached(number: u32, slab: u32, index: vec3f) -> vec4f {
 fn transmittance_to_light(light: u32, position: vec3f, arriving: Incident) -> f32 {
     var depth = 0.0;
     for (var number = 0u; number < volume_count(); number++) {
-        let ray = index_ray(volume_at(number), position, arriving.direction, arriving.distance);
+        var body = volume_at(number);
+        body.lower = cache_place(number).lower;
+        body.upper = cache_place(number).upper;
+        let ray = index_ray(body, position, arriving.direction, arriving.distance);
         if ray.enter < ray.exit {
             depth = max(depth, cached(number, 1u + light / 4u, ray.origin + ray.direction * ray.enter)[light % 4u]);
         }

@@ -30,7 +30,7 @@ fn source(number: u32, index: vec3f, position: vec3f, direction: vec3f) -> vec3f
 
     var slab = NONE;
     var optical_depths = vec4f(0.0);
-    for (var lights = realtime.cache_places[select(number, 0u, ONE_VOLUME)].lights; lights != 0u; lights &= lights - 1u) {
+    for (var lights = cache_place(number).lights; lights != 0u; lights &= lights - 1u) {
         let light = firstTrailingBit(lights);
         if slab != light / 4u {
             slab = light / 4u;

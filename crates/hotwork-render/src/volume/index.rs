@@ -8,8 +8,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use glam::{I64Vec3, IVec3, UVec3, Vec3};
+use hotwork_mesh::Bounds;
 use hotwork_vdb::Grid;
 
+use super::bounds::{body_bounds, index_bounds};
 use super::brick::{Brick, BrickKey, Content, Neighbourhood, neighbour_step, stored};
 
 const MAX_TOP_CELLS: i64 = 130 * 130 * 130;
@@ -37,6 +39,8 @@ pub(super) struct Index {
     pub origin: I64Vec3,
     pub lower: Vec3,
     pub upper: Vec3,
+    /// The bounds without stray voxels.
+    pub body: Bounds,
     pub top_shift: u32,
     pub top_cells: UVec3,
     pub bricks: Vec<Brick>,
@@ -60,7 +64,8 @@ fn number_in(size: I64Vec3, place: I64Vec3) -> usize {
 
 impl Index {
     pub fn build(grid: &Grid<f32>, scale: f32) -> Option<Self> {
-        let bounds = super::index_bounds(grid)?;
+        let bounds = index_bounds(grid)?;
+        let body = body_bounds(grid)?;
         let (lower, upper) = (bounds.min.as_i64vec3(), bounds.max.as_i64vec3());
         let size_at = |level: usize| (upper >> shift(level)) - (lower >> shift(level)) + 1;
         let top = (0..).find(|&level| {
@@ -101,6 +106,7 @@ impl Index {
             upper: (upper - origin)
                 .as_vec3()
                 .min((size << shift(top)).as_vec3().map(f32::next_down)),
+            body: Bounds { min: body.min - origin.as_dvec3(), max: body.max - origin.as_dvec3() },
             top_shift: shift(top),
             top_cells: size.as_uvec3(),
             bricks: builder.bricks,

@@ -1,33 +1,27 @@
 //! Volumes on the GPU: sparse bricks in one filtered 3-D texture, under an index of majorants.
 
 mod atlas;
+mod bounds;
 mod brick;
 mod index;
 
 use std::collections::BTreeMap;
 
-use glam::{DAffine3, DVec3, IVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use hotwork_gpu::{Bindings, Gpu, GpuError};
-use hotwork_mesh::Bounds;
 use hotwork_record::VolumeInstance;
 use hotwork_vdb::Grid;
 
 use crate::shaders::{BRICKS_BINDING, CELLS_BINDING, TRILINEAR_BINDING, Volume};
 use crate::stage::{StagedVolume, to_shader};
 use atlas::Atlas;
+pub(crate) use bounds::body_bounds;
 use brick::Density;
 use index::Index;
 
 /// The optical depth across the body of a volume that is given no extinction. It shows both the
 /// wisps and the shading of a solid shape.
 const DEFAULT_OPTICAL_DEPTH: f64 = 6.0;
-
-/// The box in index space outside which density is zero, unless that is everywhere.
-pub(crate) fn index_bounds(grid: &Grid<f32>) -> Option<Bounds> {
-    let active = grid.active_bbox()?;
-    let [min, max] = [active.min, active.max].map(|corner| IVec3::from(corner).as_dvec3());
-    Some(Bounds { min, max }.widened(1.0))
-}
 
 pub(crate) fn world_from_index(instance: &VolumeInstance) -> DAffine3 {
     let at = |index: DVec3| DVec3::from(instance.grid.transform().world_from_index(index.into()));
@@ -128,7 +122,13 @@ impl VolumeStore {
         };
         let voxel_depth = (extinction_per_m * voxel_m) as f32 * held.density.peak;
         let visible = voxel_depth > 0.0 && index_from_world.is_finite();
-        visible.then_some(StagedVolume { shader, world_from_index, grid_revision, voxel_depth })
+        visible.then_some(StagedVolume {
+            shader,
+            body: index.body,
+            world_from_index,
+            grid_revision,
+            voxel_depth,
+        })
     }
 
     /// All the resources of `volume.wgsl`.

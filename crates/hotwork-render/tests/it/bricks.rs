@@ -75,6 +75,22 @@ fn voxels_millions_of_steps_apart_are_each_drawn() {
 }
 
 #[test]
+fn a_stray_voxel_changes_neither_the_framing_nor_the_light() {
+    let values: Vec<f32> = (0..24 * 24 * 24).map(|n| 1.0 + (n % 5) as f32 * 0.1).collect();
+    let mut grid = Grid::from_dense([24; 3], &values, 0.0).unwrap();
+    let mut renderer = renderer();
+    let mut picture = |grid: &Grid<f32>| {
+        let frame = Frame { volumes: vec![smoke(grid.clone(), 0.3, 0.9)], ..Default::default() };
+        draw(&mut renderer, &frame, RenderMode::Realtime)
+    };
+    let alone = picture(&grid);
+    grid.set([2_000_000, 3, 3], 1.0);
+    for (with, without) in picture(&grid).pixels.iter().zip(alone.pixels) {
+        assert_within(luminance(*with), luminance(without), 0.03, "a pixel");
+    }
+}
+
+#[test]
 fn inactive_negative_and_broken_values_are_empty() {
     let mut grid = Grid::new(7.0);
     for (y, value) in [(0, 1.0), (4, -5.0), (8, f32::NAN), (12, f32::INFINITY)] {
