@@ -145,6 +145,11 @@ impl std::error::Error for Error {}
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::new(ErrorKind::Io, error.to_string())
+        let mend = if error.kind() == std::io::ErrorKind::NotFound {
+            "; check the folder and the name"
+        } else {
+            ""
+        };
+        Self::new(ErrorKind::Io, format!("{error}{mend}"))
     }
 }

@@ -220,6 +220,7 @@ impl Transform {
     }
 
     /// Whether a world position lies at or beyond a frustum's apex, where the map folds over.
+    #[inline]
     pub(crate) fn is_past_apex(&self, world: [f64; 3]) -> bool {
         self.frustum.is_some_and(|frustum| frustum.voxel_width(self.undo_affine(world)[2]) <= 0.0)
     }

@@ -5,8 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::grid::map_grid;
 use crate::grid::tree::{Slot, Tree, UPPER_SIDE, child_side};
+use crate::grid::{floor, map_grid};
 use crate::{
     Accessor, AnyGrid, Grid, GridClass, IndexBox, Leaf, Result, Transform, Value, ValueType,
     limits, par,
@@ -58,9 +58,13 @@ pub(super) fn carry_box(
 
 impl Lattices<'_> {
     /// The old index point at a new one. A point within rounding error of a voxel centre is put on it.
+    #[inline]
     fn old_point(&self, point: [f64; 3]) -> Option<[f64; 3]> {
         let world = self.new.world_from_index(point);
-        let snap = |c: f64| if (c - c.round()).abs() < 1e-7 { c.round() } else { c };
+        let snap = |c: f64| {
+            let nearest = f64::from(floor(c + 0.5));
+            if (c - nearest).abs() < 1e-7 { nearest } else { c }
+        };
         (!self.old.is_past_apex(world)).then(|| self.old.index_from_world(world).map(snap))
     }
 }
@@ -183,7 +187,7 @@ impl<T: Value> Grid<T> {
             if filter == Filter::Nearest {
                 return lattices
                     .old_point(point)
-                    .map_or(outside, |old| accessor.probe(old.map(|c| (c + 0.5).floor() as i32)));
+                    .map_or(outside, |old| accessor.probe(old.map(|c| floor(c + 0.5))));
             }
             let (mut value, mut active) =
                 mean(&mut accessor, lattices, point, steps, None, outside.0);

@@ -48,6 +48,13 @@ impl<T: Value> Grid<T> {
     }
 }
 
+/// The voxel at or below a coordinate. `f64::floor` is a library call on processors of the baseline.
+#[inline]
+pub(crate) fn floor(coordinate: f64) -> i32 {
+    let towards_zero = coordinate as i32;
+    towards_zero.saturating_sub(i32::from(f64::from(towards_zero) > coordinate))
+}
+
 impl<'a, T: Value> Accessor<'a, T> {
     #[inline]
     fn slot(&mut self, index: [i32; 3]) -> &'a Slot<T> {
@@ -77,7 +84,7 @@ impl<'a, T: Value> Accessor<'a, T> {
     /// The eight voxels around a point, z fastest, and the point's place between them.
     #[inline]
     fn cell(&mut self, point: [f64; 3]) -> ([(T, bool); 8], [f64; 3]) {
-        let low = point.map(|c| c.floor() as i32);
+        let low = point.map(floor);
         let fraction = [0, 1, 2].map(|i| (point[i] - f64::from(low[i])).clamp(0.0, 1.0));
         let corners = match self.slot(low) {
             Slot::Leaf(leaf) if low.iter().all(|c| c & 7 != 7) => {
@@ -93,6 +100,13 @@ impl<'a, T: Value> Accessor<'a, T> {
     /// The trilinear value, and whether any voxel that has weight in it is active.
     #[inline]
     pub(crate) fn interpolate(&mut self, point: [f64; 3]) -> ([f64; 3], bool) {
+        let low = point.map(floor);
+        if let Slot::Tile(value, active) = *self.slot(low)
+            && low.iter().all(|c| c & 7 != 7)
+            && !point.iter().any(|c| c.is_nan())
+        {
+            return (value.to_components(), active);
+        }
         let (corners, fraction) = self.cell(point);
         // A neighbour with no weight must not count, even if it is infinite.
         let mix = |a: ([f64; 3], bool), b: ([f64; 3], bool), t: f64| {

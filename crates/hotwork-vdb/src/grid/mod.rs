@@ -10,6 +10,7 @@ pub(crate) mod tree;
 
 use std::sync::Arc;
 
+pub(crate) use access::floor;
 pub use access::{Accessor, AccessorMut};
 pub use any::AnyGrid;
 pub(crate) use any::{each_grid, map_grid};
