@@ -236,7 +236,7 @@ mod interruptions {
     #[test]
     fn a_write_that_fails_is_named_and_leaves_a_recording_that_opens() {
         let bench = long_bench();
-        let limited = "trap '' XFSZ; ulimit -f 2000; exec \"$0\" \"$@\"";
+        let limited = "ulimit -f 2000; exec \"$0\" \"$@\"";
         let mut shell = Command::new("sh");
         shell
             .args(["-c", limited, env!("CARGO_BIN_EXE_hotwork")])
