@@ -126,7 +126,7 @@ fn main() -> ExitCode {
     );
     let (cores, mut met) = (std::thread::available_parallelism().unwrap().get(), true);
     for (codec, threads, repeats) in
-        [("blosc", cores, REPEATS), ("blosc", 1, REPEATS), ("zip", cores, 1)]
+        [("blosc", cores, REPEATS), ("blosc", 1, REPEATS), ("zip", cores, 3)]
     {
         run(&peer, &seed, &input, codec, cores);
         let turn = |program: &Path| {

@@ -70,7 +70,7 @@ bool check(Handle& handle, Handle& again, uint32_t number, const std::vector<nan
     require(nanovdb::isValid(*grid, true, true), "the validator refuses it");
     nanovdb::gridStats(*fresh, nanovdb::StatsMode::All);
 #else
-    // This validator steps over leaves as if all had one size, so it fails on every FpN grid, its own too.
+    // This validator steps over leaves as if all had one size, so it cannot walk an FpN grid.
     const auto mode = std::is_same_v<Build, nanovdb::FpN> ? nanovdb::CheckMode::Half : nanovdb::CheckMode::Full;
     require(nanovdb::tools::isValid(grid, mode, true), "the validator refuses it");
     require(nanovdb::tools::validateChecksum(grid, nanovdb::CheckMode::Full), "the checksum is wrong");
