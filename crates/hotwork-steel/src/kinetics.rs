@@ -39,7 +39,8 @@ impl Product {
     }
 }
 
-/// The mean error of an end-quench curve, in HRC, for a grade that was left out of the fit.
+/// The mean error of an end-quench curve for a grade that was left out of the fit, to the nearest
+/// half HRC.
 pub const UNCERTAINTY_HRC: f64 = 4.5;
 
 /// Q / R: 27,500 cal/mol over 1.987 cal/(mol K).
