@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use hotwork::{Monitor, Problem};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::reply::tell;
 
@@ -21,12 +21,13 @@ pub struct Terminal {
     task: String,
     /// When the task began, or its progress was last logged.
     since: Instant,
-    bar: Option<ProgressBar>,
+    /// Hidden at first, but counting, so that its estimate is sound once it is shown.
+    bar: ProgressBar,
 }
 
 impl Terminal {
     pub fn new() -> Self {
-        Self { task: String::new(), since: Instant::now(), bar: None }
+        Self { task: String::new(), since: Instant::now(), bar: ProgressBar::hidden() }
     }
 
     /// From now on, Ctrl-C asks the work to stop in good order, and a second one ends the program.
@@ -46,33 +47,31 @@ impl Terminal {
     }
 
     fn clear(&mut self) {
-        if let Some(bar) = self.bar.take() {
-            bar.finish_and_clear();
-        }
+        self.bar.finish_and_clear();
+        self.task.clear();
     }
+}
+
+fn hidden_bar(task: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(
+        "{msg} {bar:40.yellow/black.bright} {percent:>3} %  {eta} left",
+    );
+    ProgressBar::with_draw_target(Some(BAR_STEPS), ProgressDrawTarget::hidden())
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸─"))
+        .with_message(task.to_owned())
 }
 
 impl Monitor for Terminal {
     fn progress(&mut self, task: &str, fraction: f64) {
         if task != self.task {
             self.clear();
-            (self.task, self.since) = (task.to_owned(), Instant::now());
+            (self.task, self.since, self.bar) = (task.to_owned(), Instant::now(), hidden_bar(task));
         }
-        let position = (fraction * BAR_STEPS as f64) as u64;
-        if let Some(bar) = &self.bar {
-            bar.set_position(position);
-        } else if self.since.elapsed() > PATIENCE && std::io::stderr().is_terminal() {
-            let style = ProgressStyle::with_template(
-                "{msg} {bar:40.yellow/black.bright} {percent:>3} %  {eta} left",
-            );
-            let style =
-                style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸─");
-            let bar = ProgressBar::new(BAR_STEPS)
-                .with_style(style)
-                .with_message(task.to_owned())
-                .with_position(position);
-            bar.reset_eta();
-            self.bar = Some(bar);
+        self.bar.set_position((fraction * BAR_STEPS as f64) as u64);
+        if std::io::stderr().is_terminal() {
+            if self.bar.is_hidden() && self.since.elapsed() > PATIENCE {
+                self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            }
         } else if self.since.elapsed() > LOG_INTERVAL {
             tell(format_args!("{task}: {:.0} %", 100.0 * fraction));
             self.since = Instant::now();
