@@ -31,7 +31,7 @@ def skin(rings: Solid) -> Solid:
 
 def along(axis: str, solid: Solid, at: Point) -> Solid:
     """Turn a solid's Z to another axis, and move it."""
-    return np.roll(solid, "zxy".index(axis), axis=-1) + np.array(at)
+    return np.asarray(np.roll(solid, "zxy".index(axis), axis=-1) + np.array(at))
 
 
 def loft(axis: str, at: Point, sections: Sequence[Sequence[float]], squareness: float) -> Solid:
