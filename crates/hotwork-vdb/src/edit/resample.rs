@@ -21,8 +21,9 @@ pub enum Filter {
     /// The trilinear value at its centre, active if any old voxel that has weight in it is.
     #[default]
     Linear,
-    /// The mean of trilinear samples over the voxel, one for each old voxel that it spans, up to 16 along an axis.
-    /// A coarser grid then keeps thin features and the total amount. For a finer grid it is the same as `Linear`.
+    /// The mean of trilinear samples over the voxel, one for each old voxel that it spans.
+    /// A coarser grid then keeps thin features and the total amount, which is approximate where the sizes do not divide.
+    /// For a finer grid it is the same as `Linear`.
     Average,
 }
 
@@ -84,6 +85,19 @@ impl<T: Value> Grid<T> {
     pub fn resample(&self, transform: &Transform, filter: Filter) -> Result<Self> {
         if transform == self.transform() {
             return Ok(self.clone());
+        }
+        if filter == Filter::Average && self.transform().rows().and(transform.rows()).is_some() {
+            // A voxel takes at most 16 samples along an axis, so a far coarser grid is reached in steps.
+            // Each but the first is by a whole factor, which keeps the amount exactly.
+            let old = self.transform().voxel_size().into_iter().fold(0.0, f64::max);
+            let step = transform
+                .voxel_size()
+                .map(|size| if size > 16.0 * old { size / 4.0 } else { size });
+            if step != transform.voxel_size() {
+                return self
+                    .resample(&transform.with_voxel_size(step)?, filter)?
+                    .resample(transform, filter);
+            }
         }
         let lattices = Lattices { old: self.transform(), new: transform };
         let mut plan = Plan { tree: Tree::new(self.background()), leaves: Vec::new(), bytes: 0 };

@@ -117,6 +117,21 @@ fn averaging_keeps_the_amount_of_a_thin_sheet() {
 }
 
 #[test]
+fn averaging_into_far_larger_voxels_keeps_the_amount() {
+    let mut grid = Grid::new(0.0_f64);
+    grid.fill(&IndexBox::new([0; 3], [9, 11, 13]), 1.0, true).unwrap();
+    for size in [17.0, 100.0, 1000.0] {
+        let coarse = grid.resample(&Transform::uniform(size).unwrap(), Filter::Average).unwrap();
+        // The samples of the first step are a little closer than the voxels that they sample.
+        assert!(
+            (coarse.stats().sum[0] * size.powi(3) / 1680.0 - 1.0).abs() < 0.02,
+            "{size}: {}",
+            coarse.stats().sum[0] * size.powi(3)
+        );
+    }
+}
+
+#[test]
 fn a_huge_tile_is_resampled_as_tiles_and_an_absurd_edit_is_refused() {
     let mut grid = Grid::new(0.0_f32);
     grid.fill(&IndexBox::new([0; 3], [4095; 3]), 1.0, true).unwrap();

@@ -1,6 +1,6 @@
 //! `hotwork info` and `hotwork convert` on volumes.
 
-use hotwork_vdb::{AnyGrid, Grid, IndexBox, Transform, Volume, VolumeFile};
+use hotwork_vdb::{AnyGrid, Grid, GridClass, IndexBox, Transform, Volume, VolumeFile};
 use serde_json::{Value, json};
 
 use crate::support::{Bench, Said, data};
@@ -133,7 +133,7 @@ fn each_edit_does_its_work() {
     assert_eq!(edited(&bench, "--voxel-size 200mm --filter nearest")["active_voxels"], 125);
     assert_eq!(edited(&bench, "--combine two.vdb --operation multiply")["sum"], 250);
     assert_eq!(edited(&bench, "--multiply -4")["min"], -2);
-    assert_eq!(edited(&bench, "--sparse 0.6")["active_voxels"], 0);
+    assert_eq!(edited(&bench, "--sparse=0.6")["active_voxels"], 0);
     let grid = edited(&bench, "--value-type vec3d --class staggered --name wind");
     assert_eq!(
         [&grid["sum"], &grid["class"], &grid["name"]],
@@ -141,7 +141,7 @@ fn each_edit_does_its_work() {
     );
     bench.write("dot.toml", "[[stroke]]\nmode = 'add'\nvalue = 0.25\nvoxels = [[1, 1, 1]]");
     assert_eq!(edited(&bench, "--strokes dot.toml --prune")["active_tiles"], 0);
-    assert_eq!(edited(&bench, "--strokes dot.toml --prune 0.2")["active_tiles"], 1);
+    assert_eq!(edited(&bench, "--strokes dot.toml --prune=0.2")["active_tiles"], 1);
 }
 
 #[test]
@@ -153,10 +153,10 @@ fn strokes_apply_in_order_and_mistakes_have_their_line() {
     let grid = edited(&bench, "--strokes s.toml");
     assert_eq!([&grid["active_voxels"], &grid["sum"]], [104, 58]);
     for (from, to, words) in [
-        ("hardness", "hardnes", ["s.toml:8", "hardnes"]),
-        ("'50 mm'", "0.05", ["s.toml:5", "radius"]),
+        ("hardness", "hardnes", ["s.toml:8", "`hardness`"]),
+        ("'50 mm'", "0.05", ["s.toml:9", "radius"]),
         ("value = 2", "value = [1, 2, 3]", ["s.toml:5", "one number"]),
-        ("hardness = 1", "hardness = 7", ["s.toml:5", "from 0 to 1"]),
+        ("hardness = 1", "hardness = 7", ["s.toml:8", "from 0 to 1"]),
     ] {
         bench.write("s.toml", strokes.replace(from, to));
         run(&bench, "convert two.vdb bad.vdb --strokes s.toml").refused(&words);
@@ -233,6 +233,7 @@ fn a_flag_that_does_not_apply_is_refused() {
         ("info two.vdb --mip-level 1", "--mip-level"),
         ("info two.vdb --grid smoke", "`heat`, `density`"),
         ("info none.vdb", "none.vdb"),
+        ("convert two.vdb out.vdb --tolerance 1mm", "mesh"),
         ("convert two.vdb out.png", ".nvdb"),
         ("convert two.vdb out.vdb --encoding fp8", "NanoVDB"),
         ("convert two.vdb out.vdb --unit mm", "mesh"),
@@ -264,4 +265,69 @@ fn render_draws_every_format_alike_and_takes_the_reading_flags() {
     run(&bench, "render a.npy -o out.png --mip-level 1").refused(&["--mip-level"]);
     bench.write("a.toml", "format = 1");
     run(&bench, "render a.toml -o out.png --mip-level 1").refused(&["volumes", "a scene"]);
+}
+
+#[test]
+fn an_edit_that_the_type_cannot_hold_is_a_measured_loss() {
+    let bench = bench();
+    let error = |edits: &str| {
+        let said =
+            run(&bench, &format!("convert two.vdb out.vdb --grid heat {edits} --json")).json();
+        said["losses"].as_array().unwrap().last().map(|loss| loss["largest_error"].clone())
+    };
+    assert_eq!(error("--value-type int32 --multiply 2"), None);
+    assert_eq!(error("--value-type int32 --multiply 0.25"), Some(json!(0.25)));
+    assert_eq!(error("--value-type int32 --multiply 1e9"), Some(json!(3e9 - f64::from(i32::MAX))));
+    assert_eq!(error("--value-type bool"), Some(json!(2.0)));
+    // JSON has null for an infinite error.
+    assert_eq!(error("--value-type half --multiply 1e6"), Some(Value::Null));
+    assert_eq!(error("--multiply 1e40"), Some(Value::Null));
+}
+
+#[test]
+fn doubtful_edits_and_outputs_are_warned_of() {
+    let bench = bench();
+    let mut shell = Grid::new(0.3_f32)
+        .with_class(GridClass::LevelSet)
+        .with_transform(Transform::uniform(0.1).unwrap());
+    shell.fill(&IndexBox::new([0; 3], [9; 3]), -0.1, true).unwrap();
+    Volume::new([shell]).save(bench.path("sdf.vdb")).unwrap();
+    bench.write("far.toml", "[[stroke]]\nmode = 'erase'\nradius = '1 m'\npoints = [[50, 0, 0]]");
+    bench.write("a_2x1x1_uint8.raw", [4, 8]);
+    for (words, expected) in [
+        ("sdf.vdb o.vdb --crop 0,0,0:4,4,4", "surface open"),
+        ("sdf.vdb o.vdb --voxel-size 0.4m", "0.75 voxels"),
+        ("sdf.vdb o.vdb --multiply -1", "no longer a true level set"),
+        ("sdf.vdb o.vdb --strokes far.toml", "no longer a true level set"),
+        ("two.vdb o.vdb --strokes far.toml", "far.toml:1 changes no voxel"),
+        ("two.vdb o.vdb --crop 50,0,0:60,9,9", "leaves nothing"),
+        ("two.vdb o.vdb --combine two.vdb --operation union", "two level sets"),
+        ("a_2x1x1_uint8.raw o.dds", "`--multiply 1.25e-1`"),
+        ("--sparse a_2x1x1_uint8.raw o.npy", "`--encoding uint8`"),
+    ] {
+        let said = run(&bench, &format!("convert {words}")).succeeded();
+        assert!(said.stderr.contains(expected), "{words}: {}", said.stderr);
+    }
+    assert_eq!(
+        run(&bench, "convert sdf.vdb o.vdb --crop 0,0,0:4,4,4 --fog").succeeded().stderr,
+        ""
+    );
+}
+
+#[test]
+fn sequences_combine_frame_by_frame_and_uneven_dense_frames_get_a_hint() {
+    let bench = Bench::new();
+    for frame in [1, 2] {
+        Volume::new([cube("density", frame, frame as f32)])
+            .save(bench.path(&format!("in{frame}.vdb")))
+            .unwrap();
+    }
+    let said =
+        run(&bench, "convert in#.vdb out#.npy --combine in#.vdb --operation multiply").succeeded();
+    assert!(said.stderr.contains("`--crop 1,1,1:11,11,11`"), "{}", said.stderr);
+    assert_eq!(
+        ["out1.npy", "out2.npy"].map(|name| grids(&bench, name)[0].stats().sum[0]),
+        [1000.0, 4000.0]
+    );
+    run(&bench, "convert in1.vdb o.vdb --combine in#.vdb --operation add").refused(&["sequence"]);
 }

@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 
 use hotwork::Monitor;
 use hotwork_core::printable;
-use hotwork_vdb::{Format, Grid, Sequence, Volume};
-use serde_json::{Value, json};
+use hotwork_vdb::{
+    AnyGrid, Format, Grid, IndexBox, LossKind, RawLayout, ScalarType, Sequence, Volume,
+};
+use serde_json::json;
 
 use super::edits::EditArgs;
 use super::input::{self, InputArgs};
+use super::notes::Notes;
 use super::output::OutputArgs;
 use crate::cli::info::length_unit;
 use crate::cli::{Failure, Reply, Terminal};
@@ -31,6 +34,9 @@ pub struct ConvertArgs {
     /// For a mesh: the voxels of signed distance on each side of its surface [default: 3]
     #[arg(long, value_name = "VOXELS")]
     half_width: Option<f64>,
+    /// For mesh to mesh, which this version cannot do
+    #[arg(long, hide = true)]
+    tolerance: Option<String>,
     #[command(flatten)]
     reading: InputArgs,
     #[command(flatten)]
@@ -43,7 +49,7 @@ const EXAMPLES: &str = "\
 Examples:
   hotwork convert smoke.vdb smoke.nvdb
   hotwork convert fire_####.vdb small_####.nvdb --grid density --encoding fp8
-  hotwork convert skull_256x256x256_uint8.raw skull.vdb --sparse 10
+  hotwork convert skull_256x256x256_uint8.raw skull.vdb --sparse=10
   hotwork convert part.stl part.vdb --unit mm --voxel-size 0.5mm --fog
   hotwork convert smoke.vdb carved.vdb --strokes carve.toml
 
@@ -55,40 +61,12 @@ A file of strokes, with points in metres:
 
 Every grid is kept unless you choose. Whatever the new format cannot hold is listed.";
 
-/// What a conversion loses, without repeating for every frame what each one loses.
-#[derive(Default)]
-struct Losses {
-    json: Vec<Value>,
-    /// For each grid, kind and first words: the message of the worst case, and its error.
-    lines: Vec<(String, String, f64)>,
-}
-
-impl Losses {
-    fn add(
-        &mut self,
-        frame: Option<i64>,
-        grid: Option<&str>,
-        kind: &str,
-        message: &str,
-        largest_error: Option<f64>,
-    ) {
-        self.json.push(json!({ "frame": frame, "grid": grid, "kind": kind, "message": message, "largest_error": largest_error }));
-        let key = format!(
-            "{grid:?} {kind} {}",
-            message.split(|letter: char| letter.is_ascii_digit()).next().unwrap_or_default()
-        );
-        let frame = frame.map(|frame| format!("frame {frame}, ")).unwrap_or_default();
-        let grid = grid.map(|name| format!("grid `{}`: ", printable(name))).unwrap_or_default();
-        let line = (key, format!("{frame}{grid}{message}"), largest_error.unwrap_or(0.0));
-        match self.lines.iter_mut().find(|known| known.0 == line.0 && !frame.is_empty()) {
-            Some(known) if line.2 > known.2 => *known = line,
-            Some(_) => {}
-            None => self.lines.push(line),
-        }
-    }
-}
-
 pub fn convert(args: ConvertArgs, terminal: &mut Terminal) -> Result<Reply, Failure> {
+    if args.tolerance.is_some() || hotwork_mesh::is_mesh_path(&args.output) {
+        return Err(Failure::new(
+            "this version cannot write or lighten a mesh, which is what `--tolerance` is for; OUT must be a volume, such as out.vdb",
+        ));
+    }
     let format = Format::from_extension(&args.output).ok_or_else(|| {
         Failure::new(format_args!(
             "{}: the name must end in .vdb, .nvdb, .dds, .npy or .raw, which chooses the format",
@@ -102,47 +80,45 @@ pub fn convert(args: ConvertArgs, terminal: &mut Terminal) -> Result<Reply, Fail
         ));
     }
     let jobs = jobs(&args, is_mesh)?;
-    let (edits, mut options) = (args.edits.load()?, args.writing.options());
+    let (mut edits, mut options) = (args.edits.load()?, args.writing.options());
     let is_dense = !matches!(format, Format::OpenVdb | Format::NanoVdb);
     options.dense_box = args.edits.dense_box().filter(|_| is_dense);
 
     terminal.catch_interrupts();
-    let (mut staged, mut files, mut lines, mut losses) =
-        (Vec::new(), Vec::new(), Vec::new(), Losses::default());
+    let (mut staged, mut files, mut lines, mut notes) =
+        (Vec::new(), Vec::new(), Vec::new(), Notes::default());
+    let mut dense_boxes = Vec::new();
     for (done, (frame, input, output)) in jobs.iter().enumerate() {
         terminal.progress("Converting", done as f64 / jobs.len() as f64);
+        notes.frame = *frame;
         let mut volume = if is_mesh {
             from_mesh(input, &args, terminal)?
         } else {
-            read(input, *frame, &args, &mut losses)?
+            read(input, output, &args, &mut notes)?
         };
-        edits.apply(&mut volume, !is_mesh)?;
+        edits.apply(&mut volume, !is_mesh, &mut notes)?;
         if is_dense && frame.is_some() && volume.grids.is_empty() {
-            volume.grids.push(Grid::new(0.0_f32).into());
+            volume.grids.push(Grid::new(0.0_f32).with_name("density").into());
         }
         let (file, lost) = volume.stage(output, &options)?;
         staged.push(file);
         if terminal.is_cancelled() {
             return Err(Failure::new("stopped, and nothing was written"));
         }
-        let dropped = |name: &str| {
-            lost.iter().any(|loss| {
-                loss.kind == hotwork_vdb::LossKind::Grid && loss.grid.as_deref() == Some(name)
-            })
-        };
-        let mut names: Vec<_> = volume.grids.iter().map(|grid| grid.name()).collect();
-        if is_dense && names.len() > 1 {
-            names = vec![names.iter().copied().find(|name| !dropped(name)).unwrap_or(names[0])];
+        lost.iter().for_each(|loss| {
+            notes.lose(loss.grid.as_deref(), loss.kind, &loss.message, loss.largest_error)
+        });
+        let mut written: Vec<_> = volume.grids.iter().collect();
+        if is_dense {
+            let grid =
+                written.iter().copied().find(|grid| grid.name() == "density").unwrap_or(written[0]);
+            dense_boxes.push(options.dense_box.or_else(|| grid.active_bbox()));
+            if format == Format::Dds {
+                check_dds_range(grid, &mut notes);
+            }
+            written = vec![grid];
         }
-        for loss in &lost {
-            losses.add(
-                *frame,
-                loss.grid.as_deref(),
-                loss.kind.name(),
-                &loss.message,
-                loss.largest_error,
-            );
-        }
+        let names: Vec<_> = written.into_iter().map(AnyGrid::name).collect();
         let listed = names
             .iter()
             .map(|name| format!("`{}`", printable(name)))
@@ -152,14 +128,43 @@ pub fn convert(args: ConvertArgs, terminal: &mut Terminal) -> Result<Reply, Fail
     }
     staged.into_iter().try_for_each(|file| file.commit())?;
 
-    losses.lines.iter().for_each(|(_, line, _)| terminal.warning(line));
+    notes.frame = None;
+    check_dense_frames(&dense_boxes, args.edits.voxel_size.is_some(), &mut notes);
+    notes.show(terminal);
     if lines.len() > 3 {
         lines = vec![format!("wrote {} frames as {}", lines.len(), args.output.display())];
     }
     Ok(Reply::new(
-        json!({ "format": format.name(), "files": files, "losses": losses.json }),
+        json!({ "format": format.name(), "files": files, "losses": notes.losses, "warnings": notes.warnings }),
         lines.join("\n"),
     ))
+}
+
+fn check_dds_range(grid: &AnyGrid, notes: &mut Notes) {
+    let stats = grid.stats();
+    let Some((min, max)) = stats.min.zip(stats.max) else { return };
+    let (min, max) = (min.into_iter().fold(0.0, f64::min), max.into_iter().fold(0.0, f64::max));
+    if min < 0.0 || max > 1.0 {
+        let mend = if min < 0.0 {
+            String::new()
+        } else {
+            format!("; `--multiply {:e}` would fit them", (1.0 / max) as f32)
+        };
+        let message = format!(
+            "DDS values usually lie from 0 to 1, and these reach {}, which only float and half can hold{mend}",
+            (if min < 0.0 { min } else { max }) as f32
+        );
+        notes.warn(Some(grid.name()), &message);
+    }
+}
+
+fn check_dense_frames(boxes: &[Option<IndexBox>], resampled: bool, notes: &mut Notes) {
+    let whole = boxes.iter().flatten().copied().reduce(|a, b| a.union(&b));
+    if let Some(whole) = whole.filter(|whole| boxes.iter().any(|own| *own != Some(*whole))) {
+        let [min, max] = [whole.min, whole.max].map(|[x, y, z]| format!("{x},{y},{z}"));
+        let first = if resampled { "resample to .vdb first, and then " } else { "" };
+        notes.warn(None, &format!("the frames have different sizes or places; {first}`--crop {min}:{max}` gives them all one box"));
+    }
 }
 
 /// Each conversion: the frame, the input and the output.
@@ -191,12 +196,12 @@ fn jobs(
 
 fn read(
     path: &Path,
-    frame: Option<i64>,
+    output: &Path,
     args: &ConvertArgs,
-    losses: &mut Losses,
+    notes: &mut Notes,
 ) -> Result<Volume, Failure> {
     let file = args.reading.open(path)?;
-    let chosen = args.reading.chosen(&file, frame.is_some())?;
+    let chosen = args.reading.chosen(&file, notes.frame.is_some())?;
     let mut volume = match &chosen {
         Some(indices) => Volume::new(
             indices.iter().map(|&index| file.read_index(index)).collect::<Result<Vec<_>, _>>()?,
@@ -215,11 +220,37 @@ fn read(
                 "it is skipped, because a grid of type {} cannot be read",
                 printable(&info.type_name)
             );
-            losses.add(frame, Some(&info.name), "grid", &message, None);
+            notes.lose(Some(&info.name), LossKind::Grid, &message, None);
         }
-        info.unread.iter().for_each(|part| {
-            losses.add(frame, Some(&info.name), "values", &format!("reading drops {part}"), None)
-        });
+        for part in &info.unread {
+            notes.lose(Some(&info.name), LossKind::Values, &format!("reading drops {part}"), None);
+        }
+        // Where the new file could have kept a narrow encoding, say how.
+        let narrow = match (file.format(), Format::from_extension(output)) {
+            (Format::Npy | Format::Raw, Some(Format::Npy | Format::Raw)) => {
+                use ScalarType::{Bool, Float32, Float64, Int32, Int64};
+                let stored = ScalarType::from_name(&info.type_name)
+                    .filter(|scalar| ![Bool, Float32, Float64, Int32, Int64].contains(scalar));
+                stored
+                    .filter(|_| {
+                        RawLayout::from_name(output).scalar.is_none()
+                            || Format::from_extension(output) == Some(Format::Npy)
+                    })
+                    .map(|scalar| scalar.name().to_owned())
+            }
+            (Format::NanoVdb, Some(Format::NanoVdb)) => info
+                .type_name
+                .strip_prefix("Float")
+                .map(|bits| format!("fp{bits}").replace('N', "n:TOLERANCE")),
+            _ => None,
+        };
+        if let Some(encoding) = narrow.filter(|_| args.writing.options().encoding.is_none()) {
+            let message = format!(
+                "its {} values are written exactly, but in a wider type; `--encoding {encoding}` keeps the size",
+                info.type_name
+            );
+            notes.warn(Some(&info.name), &message);
+        }
     }
     Ok(volume)
 }

@@ -4,7 +4,9 @@ mod convert;
 mod edits;
 mod info;
 mod input;
+mod notes;
 mod output;
+mod rounding;
 mod strokes;
 
 pub use convert::{ConvertArgs, convert};

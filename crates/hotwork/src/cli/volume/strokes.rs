@@ -2,15 +2,18 @@
 
 use std::path::Path;
 
-use hotwork_core::{Diagnostic, Place, Source, read_text};
+use hotwork_core::{Diagnostic, Place, Source, did_you_mean, read_text};
 use hotwork_vdb::{AnyGrid, Brush, BrushMode, IndexBox};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::length_m;
+use super::notes::Notes;
 use crate::cli::Failure;
 
 const MAX_BYTES: u64 = 64 << 20;
+const KEYS: [&str; 9] =
+    ["stroke", "mode", "value", "points", "radius", "hardness", "strength", "voxels", "box"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -68,12 +71,28 @@ pub fn read(path: &Path) -> Result<Vec<Stroke>, Failure> {
         let text = Diagnostic::error(place, message).to_string();
         Failure::new(text.strip_prefix("error: ").unwrap_or(&text))
     };
-    let file: File = toml::from_str(source.text())
-        .map_err(|error| failure(source.place(error.span().unwrap_or(0..0)), error.message()))?;
+    let file: File = toml::from_str(source.text()).map_err(|error| {
+        let unknown =
+            error.message().strip_prefix("unknown field `").and_then(|rest| rest.split('`').next());
+        let message = unknown.map_or_else(
+            || error.message().to_owned(),
+            |key| format!("there is no key `{key}`; {}", did_you_mean(key, KEYS)),
+        );
+        failure(source.place(error.span().unwrap_or(0..0)), &message)
+    })?;
     let check = |table: Spanned<Table>| {
-        let place = source.place(table.span());
-        let name = format!("{}:{}", place.file, place.line.unwrap_or(1));
-        table.into_inner().check(name).map_err(|message| failure(place, &message))
+        let span = table.span();
+        let name = format!("{}:{}", source.name(), source.place(span.clone()).line.unwrap_or(1));
+        table.into_inner().check(name).map_err(|message| {
+            // A message that opens with a key points at that key, where the table has it.
+            let key = message.strip_prefix('`').and_then(|rest| rest.split('`').next());
+            let text = source.text()[span.start..].split("\n[[stroke").next().unwrap_or_default();
+            let at = key.and_then(|key| {
+                text.find(&format!("\n{key}"))
+                    .map(|at| span.start + at + 1..span.start + at + 1 + key.len())
+            });
+            failure(source.place(at.unwrap_or(span)), &message)
+        })
     };
     file.stroke.into_iter().map(check).collect()
 }
@@ -107,6 +126,11 @@ impl Table {
                 let mut brush = Brush::new(mode, radius.map_err(|cause| format!("`radius`: {cause}"))?);
                 brush.hardness = self.hardness.unwrap_or(brush.hardness);
                 brush.strength = self.strength.unwrap_or(brush.strength);
+                for (key, share) in [("hardness", brush.hardness), ("strength", brush.strength)] {
+                    if !(0.0..=1.0).contains(&share) {
+                        return Err(format!("`{key}` is {share}, but must be from 0 to 1"));
+                    }
+                }
                 Target::Line(brush, points)
             }
             (None, Some(voxels), None, BrushMode::Set(_) | BrushMode::Add(_) | BrushMode::Erase) => Target::Voxels(voxels),
@@ -118,7 +142,7 @@ impl Table {
 }
 
 impl Stroke {
-    pub fn apply(&self, grid: &mut AnyGrid) -> Result<(), String> {
+    pub fn apply(&self, grid: &mut AnyGrid, notes: &mut Notes) -> Result<(), String> {
         let has_vectors = grid.value_type().components() == 3;
         if self.value.is_some_and(|value| matches!(value, Amount::Vector(_)) != has_vectors) {
             let needed = if has_vectors { "three numbers" } else { "one number" };
@@ -127,6 +151,7 @@ impl Stroke {
                 self.place
             ));
         }
+        let before = grid.clone();
         let done = match (&self.target, self.mode) {
             (Target::Line(brush, points), _) => grid.stroke(brush, points),
             (Target::Box(bounds), BrushMode::Set(value)) => grid.fill(bounds, value, true),
@@ -140,6 +165,13 @@ impl Stroke {
                 Ok(())
             }
         };
+        if done.is_ok() && grid.shares_voxels_with(&before) {
+            let message = format!(
+                "the stroke at {} changes no voxel; check its place, and that its radius spans a voxel",
+                self.place
+            );
+            notes.warn(Some(grid.name()), &message);
+        }
         done.map_err(|error| format!("{}: {error}", self.place))
     }
 }
