@@ -56,6 +56,10 @@ impl<'a> Checker<'a> {
         }
     }
 
+    pub fn has_errors(&self) -> bool {
+        self.failed
+    }
+
     /// Drops all that has been found.
     pub fn forget(&mut self) {
         *self = Self::new(self.source);

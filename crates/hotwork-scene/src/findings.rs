@@ -18,6 +18,18 @@ const AUSTENITIC: f64 = 0.95;
 const HEATED_GAP_K: f64 = 25.0;
 /// Above this a billet is too hot to handle, and may not have finished changing.
 const STILL_HOT: Kelvin = Kelvin::from_celsius(100.0);
+/// Above this, a billet with this much austenite left will gain martensite as it cools.
+const STILL_WARM: (Kelvin, f64) = (Kelvin::from_celsius(35.0), 0.05);
+/// Grain that is this many ASTM numbers coarser than the steel's own makes martensite brittle.
+const COARSENED: f64 = 2.5;
+
+/// Where steel starts to melt: the solidus of the iron-carbon diagram, as straight lines through
+/// the melting point of iron, the peritectic and the limit of carbon in austenite.
+fn solidus(carbon_percent: f64) -> Kelvin {
+    let delta = 1538.0 - 480.0 * carbon_percent;
+    let austenite = 1495.0 - 348.0 * (carbon_percent - 0.17) / (2.11 - 0.17);
+    Kelvin::from_celsius(delta.max(austenite.min(1495.0)))
+}
 
 fn finding(kind: &str, severity: Severity, message: String) -> Finding {
     Finding { kind: kind.to_owned(), severity, message }
@@ -87,6 +99,8 @@ pub(crate) fn far_grip(
 pub(crate) struct History {
     /// The hottest that its core has been since it last went into a furnace.
     peak_core: Kelvin,
+    /// The hottest that its core has ever been.
+    hottest_core: Kelvin,
     /// The most austenite that its core has held since then.
     peak_austenite: f64,
     /// It has been in a quenchant since then, so a second dip is part of the same quench.
@@ -105,6 +119,7 @@ impl History {
     pub fn new(billet: &Billet, steel: &Steel) -> Self {
         Self {
             peak_core: billet.temperature,
+            hottest_core: billet.temperature,
             peak_austenite: core_austenite(billet, steel),
             quenched: false,
             reheated: false,
@@ -114,6 +129,7 @@ impl History {
     pub fn watch(&mut self, billet: &Billet, steel: &Steel) {
         let core = steel.temperature_at(&billet.body, billet.body.core_m());
         self.peak_core = Kelvin(self.peak_core.0.max(core.0));
+        self.hottest_core = Kelvin(self.hottest_core.0.max(core.0));
         self.peak_austenite = self.peak_austenite.max(core_austenite(billet, steel));
         self.reheated &= core < billet.body.steel().ae1();
     }
@@ -133,6 +149,7 @@ impl History {
                 let quenched = purpose == Purpose::Temper;
                 *self = Self {
                     peak_core: core,
+                    hottest_core: self.hottest_core,
                     peak_austenite: core_austenite(billet, steel),
                     quenched,
                     reheated: true,
@@ -190,6 +207,41 @@ pub(crate) fn not_heated_through(billet: &Billet, steel: &Steel, bath: &Bath) ->
     })
 }
 
+/// For a billet that is leaving a step's furnace.
+pub(crate) fn tempered_too_hot(billet: &Billet, steel: &Steel, bath: &Bath) -> Option<Finding> {
+    let (hottest, ae1) = (steel.temperatures(&billet.body).most, billet.body.steel().ae1());
+    (bath.purpose == Purpose::Temper && hottest > ae1).then(|| {
+        let message = format!(
+            "{} reaches {hottest} in its temper, and turns to austenite from {ae1}. That undoes the hardening: temper below it.",
+            billet.name,
+        );
+        finding("tempered_too_hot", Severity::Warning, message)
+    })
+}
+
+/// Harm by too much heat, which the hardness does not show.
+fn overheated(billet: &Billet, steel: &Steel, history: &History) -> Option<Finding> {
+    let (name, grade) = (&billet.name, billet.body.steel());
+    let melts = solidus(grade.composition().c);
+    if history.hottest_core > melts {
+        let message = format!(
+            "{name} reaches {}, and {} starts to melt at about {melts}. It would be burnt, whatever its hardness: use less heat.",
+            history.hottest_core,
+            grade.name(),
+        );
+        return Some(finding("burnt", Severity::Warning, message));
+    }
+    let summary = steel.summary(&billet.body);
+    let (fine, coarsest) = (grade.grade().grain_number, summary.grain_number.min);
+    (summary.phases.martensite > 0.5 && coarsest < fine - COARSENED).then(|| {
+        let [fine, coarsest] = [fine, coarsest].map(|number| words::number(number, 1));
+        let message = format!(
+            "{name} is hardened with its grain coarsened from ASTM {fine} to {coarsest}, which makes it brittle. Use less heat or time, or normalise it first.",
+        );
+        finding("coarse_grain", Severity::Warning, message)
+    })
+}
+
 /// For a run that has reached its own end.
 pub(crate) fn at_end(model: &Model, state: &State) -> Vec<Finding> {
     let mut found = Vec::new();
@@ -204,6 +256,15 @@ pub(crate) fn at_end(model: &Model, state: &State) -> Vec<Finding> {
     for (billet, moving) in model.billets.iter().zip(&state.billets) {
         let (name, hottest) = (&billet.name, moving.steel.temperatures(&billet.body).most);
         let phases = moving.steel.phases(&billet.body);
+        found.extend(overheated(billet, &moving.steel, &moving.history));
+        if (STILL_WARM.0..=STILL_HOT).contains(&hottest) && phases.retained_austenite > STILL_WARM.1
+        {
+            let message = format!(
+                "{name} is still at up to {hottest} and {} austenite at the end, so it will harden a little more as it cools. Add a `wait` to see it at room temperature.",
+                percent(phases.retained_austenite),
+            );
+            found.push(finding("still_warm", Severity::Note, message));
+        }
         if hottest > STILL_HOT {
             let message = format!(
                 "{name} is still at up to {hottest} and {} austenite at the end. Its hardness is that of its present phases, and may change as it cools.",

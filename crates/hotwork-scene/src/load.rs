@@ -9,6 +9,7 @@ use crate::checker::{Checker, Spot};
 use crate::document::{self, Entry, Item, Origin, Value};
 use crate::format::{Format, Table};
 use crate::keys::{FORMAT, SceneKeys};
+use crate::step::rehearse_motion;
 use crate::{Model, build};
 
 const MAX_SCENE_BYTES: u64 = 4 << 20;
@@ -103,7 +104,15 @@ fn check(root: &Item, path: &Path, folder: &Path, checker: &mut Checker) -> Opti
             format!("`format` is {format}, and this hotwork reads scenes of format {FORMAT}");
         return checker.fail(&keys.format.at, message, "install a newer hotwork");
     }
-    build::model(&keys, path, folder, checker)
+    let model = build::model(&keys, path, folder, checker)?;
+    // After an error, things may not stand where they were meant to.
+    let foretold = if checker.has_errors() { Vec::new() } else { rehearse_motion(&model) };
+    for (step, finding) in foretold {
+        // A finding's first sentence is its cause, and the rest its mend.
+        let (cause, mend) = finding.message.split_once(". ").unwrap_or((&finding.message, ""));
+        checker.warn(&keys.step.entries()[step].at, cause, mend);
+    }
+    Some(model)
 }
 
 fn conclude(model: Option<Model>, found: Diagnostics) -> Result<Loaded, Diagnostics> {

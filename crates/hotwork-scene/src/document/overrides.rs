@@ -166,6 +166,9 @@ impl Setting<'_> {
             }
             _ => {
                 let example = printable(items.first().and_then(Item::name).unwrap_or("0"));
+                // A first part that no entry has as a key was meant as a name.
+                let is_key = later.is_empty() || items.iter().any(|item| item.get(first).is_some());
+                let rest = if is_key { rest } else { later };
                 let mend = format!(
                     "say which by its name or its index, as in `{list}.{example}.{}`",
                     printable(rest)

@@ -8,8 +8,10 @@ mod heat;
 mod motion;
 mod sequence;
 
-use hotwork_record::Tick;
+use hotwork_record::{Finding, Tick};
 
+use crate::model::Leg;
+use crate::state::Cursor;
 use crate::{Model, State};
 
 /// A billet's temperature stopped being a number.
@@ -35,6 +37,27 @@ pub fn step(model: &Model, state: &mut State, until: Tick) -> Result<(), Diverge
     heat::exchange_heat(model, state, interval)?;
     heat::check_finite(model, state)?;
     sequence::end_leg(model, state)
+}
+
+/// Goes through the steps with motion alone, each in one jump, to find what a check can foretell.
+/// Gives each finding with the index of its step.
+pub(crate) fn rehearse_motion(model: &Model) -> Vec<(usize, Finding)> {
+    if model.machines.is_empty() {
+        return Vec::new();
+    }
+    let (mut state, mut found) = (State::new(model), Vec::new());
+    state.findings.clear();
+    for (step, planned) in model.steps.iter().enumerate() {
+        for (leg, Leg { end, .. }) in planned.legs.iter().enumerate() {
+            state.cursor = Cursor { step, leg, leg_start: state.now, ..Cursor::default() };
+            sequence::begin_leg(model, &mut state);
+            state.now = state.now + end.least();
+            motion::drive_joints(model, &mut state);
+            motion::carry_billets(model, &mut state);
+        }
+        found.extend(state.findings.drain(..).map(|(_, finding)| (step, finding)));
+    }
+    found
 }
 
 pub(crate) use heat::{BOUNDARY_SLACK_M, catch_up, share_inside};

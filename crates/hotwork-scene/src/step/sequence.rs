@@ -48,11 +48,10 @@ pub(super) fn end_leg(model: &Model, state: &mut State) -> Result<(), Diverged> 
     }
     catch_up(model, state)?;
     if let Action::Surround { billet, bath } = &leg.action {
-        state.note(findings::not_heated_through(
-            &model.billets[*billet],
-            &state.billets[*billet].steel,
-            bath,
-        ));
+        let (billet, steel) = (&model.billets[*billet], &state.billets[*billet].steel);
+        let found = [findings::not_heated_through, findings::tempered_too_hot]
+            .map(|find| find(billet, steel, bath));
+        state.note(found.into_iter().flatten());
     }
     let Cursor { step, leg, step_start, .. } = state.cursor;
     let next = Cursor { leg_start: state.now, ..Cursor::default() };

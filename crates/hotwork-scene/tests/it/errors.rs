@@ -173,9 +173,10 @@ do = "quensh" #! unknown | `quench`
 fn one_mistake_gives_one_error() {
     let shop = Shop::new();
     let rest = "[[step]]\ndo = \"move\"\nto = { slew = \"9 deg\" }\n[[step]]\ndo = \"grip\"\nmachine = \"arm\"\nbillet = \"pin\"\n[[step]]\ndo = \"release\"\n";
-    let sound = format!("{MACHINE}{PIN}{rest}");
+    let sound = format!("{MACHINE}{PIN}position = [1.0, 0.15, 0.95]\n{rest}");
     assert_announced(&shop, &sound);
     for (right, wrong) in [
+        ("position = [1.0, 0.15, 0.95]", "positon = [1.0, 0.15, 0.95] #! unknown key | `position`"),
         ("[[machine]]", "[[machnie]] #! unknown key | `machine`"),
         ("[[billet]]", "[billet] #! must be a list | double brackets"),
         ("file = \"hoist.urdf\"", "file = \"host.urdf\" #! does not exist | `hoist.urdf`"),

@@ -159,5 +159,18 @@ fn a_heat_treaters_mistakes_are_findings() {
         kinds(&run("850 C", &[brief, r#"do = "temper"; at = "200 C"; for = "1 h""#]))[0],
         "tempered_too_soon"
     );
+    let undone = run("850 C", &[QUENCH, r#"do = "temper"; at = "800 C"; for = "20 min""#]);
+    assert_eq!(kinds(&undone), ["tempered_too_hot"]);
+    let overheated = run("20 C", &[r#"do = "heat"; at = "1250 C"; for = "1 h""#, QUENCH]);
+    assert_eq!(kinds(&overheated), ["coarse_grain", "untempered"]);
+
+    // The iron-carbon diagram has 0.95 % C start to melt near 1350 °C, and 0.4 % C near 1450 °C.
+    let hot = |steel: &str, start: &str| {
+        let pin = PIN.replace("4140", steel);
+        kinds(&shop.run(&format!("{pin}temperature = \"{start}\"\n{}", steps(&[QUENCH]))))
+    };
+    let has = |kinds: Vec<String>, kind: &str| kinds.iter().any(|found| found == kind);
+    assert!(has(hot("1095", "1400 C"), "burnt") && !has(hot("4140", "1400 C"), "burnt"));
+    assert!(has(hot("1095", "815 C"), "still_warm"));
     assert_eq!(kinds(&shop.run(&PIN.replace("4140", "C=0.4,Mn=2.4,Cr=0.5")))[0], "outside_data");
 }
