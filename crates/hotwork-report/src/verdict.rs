@@ -119,6 +119,27 @@ fn depth(result: &BilletResult) -> Depth {
     }
 }
 
+/// The hottest that the core was reheated to since it last hardened, if that was a temper.
+fn tempered_at(billet: &Billet) -> Option<Kelvin> {
+    const LEAST_RISE_K: f64 = 50.0;
+    let (mut coldest, mut peak) = (f64::INFINITY, None);
+    for &[_, kelvin] in &billet.core()?.0 {
+        if kelvin > billet.info.ae1_k {
+            (coldest, peak) = (kelvin, None);
+        }
+        coldest = coldest.min(kelvin);
+        if coldest < billet.info.ms_k && kelvin > coldest + LEAST_RISE_K {
+            peak = Some(kelvin.max(peak.unwrap_or(kelvin)));
+        }
+    }
+    peak.map(Kelvin)
+}
+
+/// Its hardness is that of hot austenite, and says nothing of the finished piece.
+pub(crate) fn ends_hot(result: &BilletResult) -> bool {
+    depth(result) == Depth::StillHot
+}
+
 /// What became of a billet, and then what it is made of.
 pub(crate) fn outcome(billet: &Billet, units: Units) -> Vec<String> {
     let name = format!("“{}”", billet.info.name);
@@ -136,7 +157,13 @@ pub(crate) fn outcome(billet: &Billet, units: Units) -> Vec<String> {
             let mean = units.temperature(Kelvin(result.temperature_k.mean));
             format!("{name} ends hot, at {mean}, so its hardness is not yet decided.")
         }
-        Depth::Through => format!("{name} hardens through, and ends at {spread}."),
+        Depth::Through => match tempered_at(billet) {
+            Some(peak) => format!(
+                "{name} hardens through, is tempered at {}, and ends at {spread}.",
+                units.temperature(peak)
+            ),
+            None => format!("{name} hardens through, and ends at {spread}."),
+        },
         Depth::Skin => format!(
             "{name} hardens only at its skin: {} there, and {} at the core.",
             hardness(skin_hv),
@@ -146,6 +173,12 @@ pub(crate) fn outcome(billet: &Billet, units: Units) -> Vec<String> {
         Depth::None if phases.bainite + phases.martensite > 0.5 => {
             format!("{name} turns mostly to bainite, and ends at {spread}.")
         }
+        // Its corners cool fastest, and would make the range misleading.
+        Depth::None if nominal_hrc(result.hv.max) > nominal_hrc(skin_hv) + 6.0 => format!(
+            "{name} is not hardened: {} at its surface, and {} at the core.",
+            hardness(skin_hv),
+            hardness(core_hv)
+        ),
         Depth::None => format!("{name} is not hardened, and ends at {spread}."),
     };
     let mut shares: Vec<_> =
@@ -186,7 +219,8 @@ pub(crate) fn advice(billet: &Billet, units: Units) -> Vec<String> {
 units.length(result.surface_cell_m),
 ));
     }
-    if depth != Depth::StillHot && phases.retained_austenite > 0.12 {
+    // While it is warm, more of its austenite has yet to go.
+    if Kelvin(result.temperature_k.max).to_celsius() <= 35.0 && phases.retained_austenite > 0.12 {
         advice.push(format!(
             "{} of the steel is retained austenite, which is soft and can change size in service. Harden \
              from a lower temperature, or chill to {} straight after the quench.",
@@ -198,8 +232,8 @@ units.length(result.surface_cell_m),
         && grain.min < fine - 1.5
     {
         advice.push(format!(
-            "Heat has coarsened the grain from ASTM {} to {}, which invites cracks: the steel turns \
-             brittle about {} K warmer. Use less heat or time, or normalise three \
+            "Heat has coarsened the grain from ASTM {} to {}, which invites cracks: its \
+             ductile-to-brittle transition rises by about {} K. Use less heat or time, or normalise three \
              times before hardening.",
             words::number(fine, 1),
             words::number(grain.min, 1),

@@ -15,6 +15,11 @@ use crate::words::{Text, duration, hardness, hardness_range, number, percent, pu
 /// A profile is shown if its hardness varies by this much. If none does, the first is.
 const VARIES_HRC: f64 = 3.0;
 
+/// The result, unless the billet ends too hot for its hardness to mean anything.
+fn settled(billet: &Billet) -> Option<&BilletResult> {
+    billet.result.as_ref().filter(|result| !verdict::ends_hot(result))
+}
+
 pub(super) fn section(run: &Run, billet: &Billet, units: Units) -> String {
     let info = &billet.info;
     let shape = match (&billet.result, units) {
@@ -37,7 +42,7 @@ pub(super) fn section(run: &Run, billet: &Billet, units: Units) -> String {
     out += &figures(billet, units);
     out += &aside("Advice", &verdict::advice(billet, units));
     out += &cooling::figures(run, billet, units);
-    if let Some(result) = &billet.result {
+    if let Some(result) = settled(billet) {
         out += &section::hardness(result, units);
         let varies = |profile: &Profile| {
             range(profile.points.iter().map(|point| nominal_hrc(point[1])))
@@ -61,7 +66,7 @@ pub(super) fn section(run: &Run, billet: &Billet, units: Units) -> String {
 
 fn figures(billet: &Billet, units: Units) -> String {
     let mut figures = Vec::new();
-    if let Some(result) = &billet.result {
+    if let Some(result) = settled(billet) {
         let vickers = |hv: f64| {
             if hrc_from_hv(hv).is_some() {
                 format!("{hv:.0} HV")

@@ -133,6 +133,15 @@ fn an_override_changes_the_result_and_units_change_only_the_page() {
 }
 
 #[test]
+fn the_page_gives_no_hardness_for_steel_that_ends_hot() {
+    let bench = bench();
+    for (time, shown) in [("1 s", false), ("4 min", true)] {
+        bench.run(&[&RUN[..], &["--set", &format!("step.for={time}")]].concat()).succeeded();
+        assert_eq!(bench.text("out/report.html").contains("Mean hardness"), shown);
+    }
+}
+
+#[test]
 fn a_run_replaces_its_own_files_and_no_others() {
     let bench = bench();
     bench.write("out/report.html", "mine");

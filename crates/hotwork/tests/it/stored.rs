@@ -44,6 +44,7 @@ fn the_scene_in_the_readme_runs() {
     let bench = Bench::new();
     bench.write("shaft.toml", scene);
     let report = bench.run(&["run", "shaft.toml", "-o", "out", "--no-film", "--json"]).json();
+    assert!(report["verdict"].to_string().contains("is tempered at 200"), "{}", report["verdict"]);
     // Data sheets give 4140 about 55 HRC after a temper at 200 °C.
     assert!((51.0..58.0).contains(&report["billets"]["shaft"]["hrc"]["mean"].as_f64().unwrap()));
 }

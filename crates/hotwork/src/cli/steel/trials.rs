@@ -112,7 +112,7 @@ pub fn cool(args: CoolArgs, units: Units) -> Result<Answer, Failure> {
     text += &format!("\nGrain: ASTM {:.1}", point.grain_number());
     if grain.brittle_shift_k > 5.0 {
         text += &format!(
-            ", coarsened: it yields about {:.0} MPa sooner, and turns brittle about {:.0} K warmer",
+            ", coarsened: it yields about {:.0} MPa sooner, and its brittle transition rises by about {:.0} K",
             -grain.yield_change_pa / 1e6,
             grain.brittle_shift_k,
         );
