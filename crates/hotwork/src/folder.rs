@@ -61,6 +61,9 @@ impl Folder {
     /// Takes a folder for writing `names` into, and clears it of earlier results but for `keep`.
     /// If any of the names is a user's file, it removes nothing.
     pub fn claim(path: &Path, names: &[String], keep: Option<&Path>) -> Result<Self, Error> {
+        if path.exists() && !path.is_dir() {
+            return Err(in_the_way(path, "it is a file, not a folder"));
+        }
         fs::create_dir_all(path).map_err(|error| Error::writing(path, error))?;
         let ledger_path = path.join(LEDGER);
         if ledger_path.symlink_metadata().is_err() {

@@ -9,7 +9,7 @@ use hotwork_record::{Film, Frame, Playback, Recording, RenderMode, Tick, Timelin
 use hotwork_render::{Picture, Settings};
 use hotwork_vdb::{ReadOptions, Sequence};
 
-use crate::film::{Encoder, Ffmpeg, Mp4, Studio, steady_camera};
+use crate::film::{Encoder, Ffmpeg, Mp4, Studio, steady_camera, warn_if_dwarfed};
 use crate::source::{Source, has_extension, sequence_frame, volume_frame};
 use crate::{Error, Monitor, image};
 
@@ -139,10 +139,14 @@ pub fn render(
         spp: settings.spp,
         files: Vec::new(),
     };
+    let mut all_empty = true;
 
     for (index, number) in shots.numbers.clone().enumerate() {
         // The file is read before the adapter is opened, so that its faults are named on any machine.
         let mut frame = (shots.frame)(index)?;
+        if index == 0 {
+            warn_if_dwarfed(&frame, monitor);
+        }
         frame.view.camera = camera.unwrap_or(frame.view.camera);
         let staged = match (&film, &wanted) {
             (Some(_), _) => None,
@@ -155,9 +159,7 @@ pub fn render(
             Some(studio) => studio,
             none => none.insert(Studio::open(input)?),
         };
-        if count == 1 && is_empty(&frame) {
-            monitor.warning(&format!("{}: there is nothing in it to draw", input.display()));
-        }
+        all_empty = all_empty && is_empty(&frame);
 
         let started = Instant::now();
         let picture = studio.draw(&frame, &settings, (index, count), monitor)?;
@@ -172,12 +174,20 @@ pub fn render(
         film.finish()?.replace().map_err(Error::of_output)?;
         rendered.files.push(output.to_owned());
     }
+    if all_empty {
+        let nothing =
+            "there is nothing to draw: no mesh, and no voxel above zero in the chosen grid";
+        monitor.warning(&format!("{}: {nothing}", input.display()));
+    }
     Ok(rendered)
 }
 
 pub(crate) fn is_empty(frame: &Frame) -> bool {
     frame.meshes.is_empty()
-        && frame.volumes.iter().all(|volume| volume.grid.active_bbox().is_none())
+        && frame
+            .volumes
+            .iter()
+            .all(|volume| volume.grid.stats().max.is_none_or(|[most, ..]| most <= 0.0))
 }
 
 enum Wanted {

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use hotwork_record::{Cell, Playback, Recording, RenderMode, Severity, Timeline, channels};
-use hotwork_render::Settings;
+use hotwork_render::{RenderError, Settings};
 use hotwork_report::{Extras, Film, Report};
 
-use crate::film::{Apng, Encoder, Ffmpeg, Mp4, Studio, steady_camera};
+use crate::film::{Apng, Encoder, Ffmpeg, Mp4, Studio, steady_camera, warn_if_dwarfed};
 use crate::folder::Folder;
 use crate::render::is_empty;
 use crate::source::open_recording;
@@ -164,12 +164,16 @@ fn draw(
     let mut playback = Playback::new(recording);
     let mut frames = |number| playback.frame(timeline.tick_of_frame(number)).map_err(damaged);
     let count = timeline.frames();
-    if monitor.is_cancelled() || is_empty(&frames(0)?) && is_empty(&frames(count / 2)?) {
+    if monitor.is_cancelled() {
+        return Err(Error::of_render(path, RenderError::Cancelled));
+    }
+    if is_empty(&frames(0)?) && is_empty(&frames(count / 2)?) && is_empty(&frames(count - 1)?) {
         return Err(Error::input(path, "the scene has nothing to draw"));
     }
 
     let mut studio = Studio::open(path)?;
     let settings = film_settings(recording.cell(), studio.gpu.is_software());
+    warn_if_dwarfed(&frames(0)?, monitor);
     let camera = steady_camera(&mut frames, count, settings.size)?;
     let mut film: Option<Box<dyn Encoder>> = match (count > 1).then(Ffmpeg::find) {
         None => None,

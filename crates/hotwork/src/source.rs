@@ -10,6 +10,7 @@ use hotwork_record::{Frame, Handle, Recording, Tick, VolumeInstance};
 use hotwork_scene::Bare;
 use hotwork_vdb::{AnyGrid, Format, MetaValue, RawLayout, ReadOptions, Sequence, VolumeFile};
 
+use crate::folder::RECORDING;
 use crate::{Error, Monitor, RenderOptions, Scene};
 
 pub(crate) enum Source {
@@ -31,6 +32,12 @@ pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 pub(crate) fn open_recording(path: &Path) -> Result<Recording, Error> {
+    let inside = path.join(RECORDING);
+    if inside.is_file() {
+        return Err(
+            Error::input(path, "is a folder").with_mend(format!("give {}", inside.display()))
+        );
+    }
     FileError::check(path).map_err(Error::of_file)?;
     Recording::open(path).map_err(|error| Error::input(path, error))
 }

@@ -108,6 +108,6 @@ fn recording(path: &Path) -> Result<Reply, hotwork_record::RecordError> {
         "end_s": end_s,
         "steps": steps,
     });
-    let text = format!("{}: {end_s} s and {steps} steps, {ending}", printable(&cell.title));
+    let text = format!("{}: {ending}, to {end_s} s. Steps: {steps}", printable(&cell.title));
     Ok(Reply::new(json, text))
 }

@@ -52,7 +52,17 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
+            let message = error.to_string();
+            return reply::print(
+                Err(Failure::new(message.trim_start_matches("error: ").trim_end())),
+                true,
+            );
+        }
+        Err(error) => error.exit(),
+    };
     let mut terminal = Terminal::new();
     let result = match cli.command {
         Command::Run(args) => run::run(args, &mut terminal),

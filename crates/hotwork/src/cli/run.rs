@@ -22,6 +22,9 @@ pub struct RunArgs {
     /// The folder for the results [default: out/NAME, after the scene]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+    /// Reserved for a link to a PLC, and refused until there is one
+    #[arg(long, hide = true)]
+    realtime: bool,
     #[command(flatten)]
     results: ResultArgs,
 }
@@ -70,6 +73,11 @@ impl ResultArgs {
 }
 
 pub fn run(args: RunArgs, terminal: &mut Terminal) -> Result<Reply, Failure> {
+    if args.realtime {
+        return Err(Failure::new(
+            "`--realtime` paces a run for a PLC, which this version cannot do yet; leave it out",
+        ));
+    }
     let scene = args.scene.load(terminal)?;
     let folder = args
         .output

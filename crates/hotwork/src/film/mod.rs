@@ -7,6 +7,7 @@ use std::path::Path;
 
 use hotwork_core::Staged;
 use hotwork_gpu::Gpu;
+use hotwork_mesh::Bounds;
 use hotwork_record::{Camera, Frame};
 use hotwork_render::{Picture, Renderer, Settings, frame_camera, outline_points};
 
@@ -39,6 +40,25 @@ pub(crate) fn steady_camera(frames: Frames, count: usize, size: [u32; 2]) -> Res
         points.extend(outline_points(&frames(sample * (count - 1) / samples)?));
     }
     Ok(frame_camera(camera, &points, size))
+}
+
+/// Says so if the camera is left to frame a volume that is far larger than all the meshes, as
+/// happens with files that were made in other units.
+pub(crate) fn warn_if_dwarfed(frame: &Frame, monitor: &mut dyn Monitor) {
+    const DWARFING: f64 = 10.0;
+    if frame.view.camera.position_m.is_some() {
+        return;
+    }
+    let size_m = |frame: Frame| Some(Bounds::around(outline_points(&frame))?.size().max_element());
+    let meshes = size_m(Frame { meshes: frame.meshes.clone(), ..Default::default() });
+    let volumes = size_m(Frame { volumes: frame.volumes.clone(), ..Default::default() });
+    if let Some((meshes_m, volumes_m)) =
+        meshes.zip(volumes).filter(|(meshes, volumes)| *volumes > DWARFING * meshes)
+    {
+        monitor.warning(&format!(
+            "The volumes span {volumes_m:.1} m and all else {meshes_m:.2} m, so little else will be seen. Give them a `scale`, or place the `[camera]`."
+        ));
+    }
 }
 
 /// A renderer, with what its errors and its progress are about.

@@ -85,6 +85,34 @@ fn render_names_what_is_wrong_with_its_file_or_flags() {
 }
 
 #[test]
+fn a_mistake_on_the_command_line_is_named_in_json_too() {
+    let (bench, scene) = bench();
+    bench.write("scene.toml", scene);
+    for (flags, cause) in [
+        (["--bogus", "--no-film"], "--bogus"),
+        (["--realtime", "--no-film"], "PLC"),
+        (["-o", "cut.vdb"], "not a folder"),
+    ] {
+        let said = bench.run(&[&["run", "scene.toml", "--json"], &flags[..]].concat());
+        said.refused(&[cause]);
+        let json: serde_json::Value = serde_json::from_str(&said.stdout).unwrap();
+        assert!(json["errors"][0]["message"].as_str().unwrap().contains(cause));
+    }
+}
+
+#[test]
+fn check_foretells_a_move_that_is_too_fast_and_a_grip_from_afar() {
+    let check = |more: &[&str]| {
+        Bench::new().run(&[&["check", &example("cell.toml"), "--json"], more].concat()).json()["warnings"].take()
+    };
+    assert_eq!(check(&[]), serde_json::json!([]));
+    let warnings = check(&["--set", "step.0.over=50 ms", "--set", "billet.position=[5, 5, 5]"]);
+    let [fast, far] = &warnings.as_array().unwrap()[..] else { panic!("{warnings}") };
+    assert!(fast["message"].as_str().unwrap().contains("over its limit") && fast["line"].is_u64());
+    assert!(far["message"].as_str().unwrap().contains("mm away") && far["mend"].is_string());
+}
+
+#[test]
 fn every_command_has_examples_in_its_help() {
     let bench = Bench::new();
     for command in ["help", "run", "check", "render", "report", "info", "schema"] {

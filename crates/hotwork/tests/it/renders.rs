@@ -83,6 +83,20 @@ fn a_moment_of_a_scene_is_that_moment_of_its_recording() {
 }
 
 #[test]
+fn a_volume_that_dwarfs_the_rest_of_the_scene_is_pointed_out() {
+    let bench = Bench::new();
+    bench.write("scene.toml", format!("{QUENCH}[[volume]]\nfile = '{}'\n", example("smoke.vdb")));
+    let said = |scale: &str| {
+        bench
+            .run(&["render", "scene.toml", "-o", "a.png", "--size", "8x8", "--set", scale])
+            .succeeded()
+            .stderr
+    };
+    assert!(said("volume.scale=1").contains("`scale`"));
+    assert_eq!(said("volume.scale=0.001"), "");
+}
+
+#[test]
 fn a_sequence_of_volumes_is_drawn_by_its_own_numbers_across_a_gap() {
     let bench = Bench::new();
     for (number, x) in [(7, 0), (9, 20)] {
@@ -106,6 +120,20 @@ fn a_sequence_of_volumes_is_drawn_by_its_own_numbers_across_a_gap() {
     let [first, held, last] =
         ["07", "08", "09"].map(|name| grey_exr(bench.path(&format!("film/{name}.exr"))));
     assert!(first == held && first != last, "one camera sees the puff move");
+
+    let misspelt = [
+        "render",
+        "puff_####.vdb",
+        "-o",
+        "a.png",
+        "--size",
+        "8x8",
+        "--frames",
+        "7-9",
+        "--grid",
+        "desnity",
+    ];
+    assert!(bench.run(&misspelt).stderr.contains("nothing to draw"));
 }
 
 #[test]
