@@ -135,11 +135,6 @@ fn tempered_at(billet: &Billet) -> Option<Kelvin> {
     peak.map(Kelvin)
 }
 
-/// Its hardness is that of hot austenite, and says nothing of the finished piece.
-pub(crate) fn ends_hot(result: &BilletResult) -> bool {
-    depth(result) == Depth::StillHot
-}
-
 /// What became of a billet, and then what it is made of.
 pub(crate) fn outcome(billet: &Billet, units: Units) -> Vec<String> {
     let name = format!("“{}”", billet.info.name);

@@ -2,7 +2,7 @@
 
 use hotwork_core::Kelvin;
 use hotwork_record::{BilletResult, Profile};
-use hotwork_steel::{hrc_from_hv, hv_from_hrc, nominal_hrc};
+use hotwork_steel::{Phases, hrc_from_hv, hv_from_hrc, nominal_hrc};
 
 use super::{aside, cooling, key_figures, section};
 use crate::Units;
@@ -15,9 +15,13 @@ use crate::words::{Text, duration, hardness, hardness_range, number, percent, pu
 /// A profile is shown if its hardness varies by this much. If none does, the first is.
 const VARIES_HRC: f64 = 3.0;
 
-/// The result, unless the billet ends too hot for its hardness to mean anything.
+/// The result, unless nearly all of the billet is still austenite, whose hardness says nothing of the
+/// finished piece.
 fn settled(billet: &Billet) -> Option<&BilletResult> {
-    billet.result.as_ref().filter(|result| !verdict::ends_hot(result))
+    billet
+        .result
+        .as_ref()
+        .filter(|result| Phases::from_array(result.phases).retained_austenite < 0.9)
 }
 
 pub(super) fn section(run: &Run, billet: &Billet, units: Units) -> String {
