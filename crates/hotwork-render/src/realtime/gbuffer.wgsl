@@ -6,7 +6,9 @@ struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
     @location(1) @interpolate(perspective, centroid) normal: vec3f,
-    @location(2) @interpolate(perspective, centroid) kelvin: f32,
+    // Kelvin, and 1. Lavapipe scales a centroid's values by the depth of the pixel's middle, which on
+    // a sliver makes a spark of a few hundred kelvin. The ratio of the two is free of that.
+    @location(2) @interpolate(perspective, centroid) heat: vec2f,
     @location(3) @interpolate(flat) surface: u32,
 }
 
@@ -19,7 +21,7 @@ fn vertex(
 ) -> Varyings {
     let placed = place_vertex(surface, position, normal);
     let kelvin = temperatures[surfaces[surface].first_temperature + vertex_number * surfaces[surface].temperature_stride];
-    return Varyings(realtime.clip_from_world * vec4f(placed.position, 1.0), placed.position, placed.normal, kelvin, surface);
+    return Varyings(realtime.clip_from_world * vec4f(placed.position, 1.0), placed.position, placed.normal, vec2f(kelvin, 1.0), surface);
 }
 
 @fragment
@@ -27,5 +29,5 @@ fn fragment(in: Varyings) -> @location(0) vec4u {
     let to_viewer = normalize(-in.position);
     let across = cross(normalize(dpdx(in.position)), normalize(dpdy(in.position)));
     let face = select(to_viewer, normalize(faceForward(across, in.position, across)), dot(across, across) > 1e-12);
-    return pack_sample(shading_normal(in.normal, face, to_viewer), in.kelvin, in.surface);
+    return pack_sample(shading_normal(in.normal, face, to_viewer), in.heat.x / in.heat.y, in.surface);
 }

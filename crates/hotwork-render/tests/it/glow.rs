@@ -1,6 +1,7 @@
+use glam::DAffine3;
 use hotwork_mesh::TriMesh;
 use hotwork_record::{Glow, RenderMode};
-use hotwork_render::black_body_cd_m2;
+use hotwork_render::{Settings, black_body_cd_m2};
 
 use crate::support::*;
 
@@ -34,6 +35,26 @@ fn a_bar_glows_by_the_temperature_of_each_end() {
         frame.meshes.push(bar.clone());
         let exact = 0.8 * luminance(black_body_cd_m2(900.0 + 400.0 * x as f32));
         assert_within(mean(&draw(&mut renderer, &frame, mode)), exact, 0.005, (mode, x));
+    }
+}
+
+#[test]
+fn no_pixel_on_the_outline_of_an_evenly_hot_rod_outshines_it() {
+    let mut renderer = renderer();
+    let exact = luminance(black_body_cd_m2(1200.0));
+    for turn in 0..12 {
+        let mut frame = looking([0.0, -2.0, 0.8], [0.0; 3], 1.5);
+        frame.meshes.push(matt(TriMesh::cylinder(0.25, 1.2), [0.0; 3], 0.0));
+        frame.meshes[0].world_from_local = DAffine3::from_rotation_z(0.01 * f64::from(turn));
+        frame.meshes[0].glow = glow(1200.0, 1.0);
+        let settings = Settings { mode: RenderMode::Realtime, size: [128; 2], spp: 1, seed: 0 };
+        let picture = draw_with(&mut renderer, &frame, settings);
+        assert_within(
+            picture.pixels.into_iter().map(luminance).fold(0.0, f64::max),
+            exact,
+            0.002,
+            turn,
+        );
     }
 }
 
