@@ -156,11 +156,6 @@ impl State {
         self.heat_lost_j
     }
 
-    /// The rate at which heat left over the last step.
-    pub fn heat_loss_w(&self) -> f64 {
-        self.loss_w
-    }
-
     /// Names the first cell whose temperature or structure is not a number.
     pub fn check_finite(&self, body: &Body) -> Result<(), Diverged> {
         let sound = |(heat, point): (&Heat, &Point)| {

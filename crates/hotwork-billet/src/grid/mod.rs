@@ -31,13 +31,6 @@ pub struct Patch {
     pub spans_m: [DVec3; 2],
 }
 
-impl Patch {
-    /// How far the patch reaches, end to end, along a unit vector.
-    pub fn extent_m(&self, direction: DVec3) -> f64 {
-        self.spans_m.iter().map(|span| span.dot(direction).abs()).sum()
-    }
-}
-
 /// Where a patch meets its cell.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contact {
