@@ -144,3 +144,10 @@ fn windows_1252(byte: u8) -> char {
         _ => char::from(byte),
     }
 }
+
+/// Enough of a file's start to tell what kind of file it is.
+pub fn first_bytes(path: &Path) -> std::io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    File::open(path)?.take(64).read_to_end(&mut start)?;
+    Ok(start)
+}

@@ -11,7 +11,7 @@ mod unit;
 pub mod xml;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Excerpt, Level, Place, Source};
-pub use file::{FileError, decode_text, read_bytes, read_text};
+pub use file::{FileError, decode_text, first_bytes, read_bytes, read_text};
 pub use kelvin::Kelvin;
 pub use quantity::{QuantityError, parse_quantity, parse_temperature, parse_unit};
 pub use staged::Staged;

@@ -8,7 +8,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use hotwork_core::Staged;
+use hotwork_core::{Staged, first_bytes};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, ErrorKind};
@@ -47,7 +47,7 @@ fn is_as_made(path: &Path, made: Option<Fingerprint>) -> bool {
     path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
         && match made {
             Some(made) => fingerprint(path).is_ok_and(|now| now == made),
-            None => crate::source::first_bytes(path)
+            None => first_bytes(path)
                 .is_ok_and(|start| start.is_empty() || hotwork_record::is_recording(&start)),
         }
 }

@@ -1,11 +1,9 @@
 //! Anything that can be drawn, known by its content.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 
 use glam::{DAffine3, DVec3};
-use hotwork_core::FileError;
+use hotwork_core::{FileError, first_bytes};
 use hotwork_record::{Frame, Handle, Recording, Tick, VolumeInstance};
 use hotwork_scene::Bare;
 use hotwork_vdb::{AnyGrid, Format, MetaValue, RawLayout, ReadOptions, Sequence, VolumeFile};
@@ -19,12 +17,6 @@ pub(crate) enum Source {
     /// A bare volume file. It goes straight to the renderer, since it may be huge.
     Volume,
     Sequence(Sequence),
-}
-
-pub(crate) fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let mut start = Vec::new();
-    File::open(path)?.take(64).read_to_end(&mut start)?;
-    Ok(start)
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
@@ -80,9 +72,7 @@ impl Source {
             refuse("a recording", true, true, true)?;
             return Ok(Self::Run(Box::new(open_recording(path)?)));
         }
-        let is_model = hotwork_mesh::is_mesh_path(path)
-            || has_extension(path, "urdf")
-            || has_extension(path, "xacro");
+        let is_model = hotwork_mesh::is_mesh_path(path) || hotwork_machine::is_urdf_path(path);
         let has_raw_size = options.volume.raw.size.or(RawLayout::from_name(path).size).is_some();
         let is_raw = has_raw_size && !is_model && !has_extension(path, "toml");
         if is_raw || Format::from_content(&start).or(Format::from_extension(path)).is_some() {

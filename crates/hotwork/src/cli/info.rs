@@ -1,9 +1,8 @@
 //! `hotwork info`: what a volume, a mesh or a recording holds.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use hotwork_core::{Dimension, parse_unit, printable};
+use hotwork_core::{Dimension, first_bytes, parse_unit, printable};
 use hotwork_record::{Ending, Recording, channels};
 use serde_json::json;
 
@@ -25,14 +24,12 @@ pub struct Args {
 }
 
 pub fn length_unit(text: &str) -> Result<f64, String> {
-    parse_unit(text, Dimension::Length)
-        .map_err(|error| format!("{}; {}", error.message, error.mend))
+    parse_unit(text, Dimension::Length).map_err(|error| error.to_string())
 }
 
 pub fn run(args: Args, terminal: &mut Terminal) -> Result<Reply, Failure> {
-    let mut start = Vec::new();
     // A file that cannot be read is reported by the reader that its name chooses.
-    let _ = std::fs::File::open(&args.file).and_then(|file| file.take(64).read_to_end(&mut start));
+    let start = first_bytes(&args.file).unwrap_or_default();
     let is_recording = hotwork_record::is_recording(&start);
     let is_mesh = !is_recording && hotwork_mesh::is_mesh_path(&args.file);
     if args.unit.is_some() && !is_mesh {

@@ -51,6 +51,15 @@ enum Command {
     Schema,
 }
 
+/// The values of `--units`.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum UnitsArg {
+    /// °C and millimetres
+    Metric,
+    /// °F and inches
+    Imperial,
+}
+
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,

@@ -79,8 +79,7 @@ fn time(text: &str) -> Result<f64, String> {
     match text.trim().parse() {
         Ok(seconds) => Ok(seconds),
         Err(_) if text == "end" => Ok(f64::INFINITY),
-        Err(_) => parse_quantity(text, Dimension::Time)
-            .map_err(|error| format!("{}; {}", error.message, error.mend)),
+        Err(_) => parse_quantity(text, Dimension::Time).map_err(|error| error.to_string()),
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use hotwork::{Outcome, RunOptions, Units};
 
 use super::check::SceneArgs;
-use super::{Failure, Reply, Terminal};
+use super::{Failure, Reply, Terminal, UnitsArg};
 
 /// Run a scene, and write its report, curves, recording and film
 #[derive(clap::Args)]
@@ -50,14 +50,6 @@ struct ResultArgs {
     /// The units of the page and the verdict; JSON and CSV are always metric
     #[arg(long, value_enum, default_value = "metric")]
     units: UnitsArg,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum UnitsArg {
-    /// °C and millimetres
-    Metric,
-    /// °F and inches
-    Imperial,
 }
 
 impl ResultArgs {

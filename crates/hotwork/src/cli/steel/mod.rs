@@ -6,14 +6,14 @@ mod trials;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 use hotwork::Monitor;
 use hotwork_core::{Dimension, Kelvin, parse_quantity, parse_temperature, printable};
 use hotwork_report::Units;
 use hotwork_steel::{Grade, Steel, hrc_from_hv};
 use serde_json::{Value, json};
 
-use super::{Failure, Reply, Terminal};
+use super::{Failure, Reply, Terminal, UnitsArg};
 
 /// Nearly melting.
 const HOTTEST_C: f64 = 1400.0;
@@ -37,15 +37,7 @@ pub struct Args {
     command: Command,
     /// The units of the text and the pictures; JSON is always metric
     #[arg(long, global = true, value_enum, default_value = "metric")]
-    units: Shown,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Shown {
-    /// °C and millimetres
-    Metric,
-    /// °F and inches
-    Imperial,
+    units: UnitsArg,
 }
 
 #[derive(Subcommand)]
@@ -61,8 +53,8 @@ enum Command {
 
 pub fn run(args: Args, terminal: &mut Terminal) -> Result<Reply, Failure> {
     let units = match args.units {
-        Shown::Metric => Units::Metric,
-        Shown::Imperial => Units::Imperial,
+        UnitsArg::Metric => Units::Metric,
+        UnitsArg::Imperial => Units::Imperial,
     };
     let Answer { steel, json: more, text, mut notes } = match args.command {
         Command::List => return Ok(grades::list(units)),

@@ -20,7 +20,7 @@ fn length_m(text: &str) -> Result<f64, String> {
     match parse_quantity(text, Dimension::Length) {
         Ok(length_m) if length_m > 0.0 => Ok(length_m),
         Ok(_) => Err("the length must be above zero".into()),
-        Err(error) => Err(format!("{}; {}", error.message, error.mend)),
+        Err(error) => Err(error.to_string()),
     }
 }
 
