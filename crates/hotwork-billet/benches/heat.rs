@@ -2,10 +2,8 @@
 
 use std::time::Instant;
 
-use hotwork_billet::{
-    BilletError, Blade, Body, Exposure, Medium, Options, Shape, State, Surroundings,
-};
-use hotwork_core::Kelvin;
+use hotwork_billet::{Blade, Body, Exposure, Medium, Options, Shape, State, Surroundings};
+use hotwork_core::{Kelvin, Mistake};
 use hotwork_steel::Steel;
 
 /// A medium, its temperature in °C, and the seconds spent in it.
@@ -27,7 +25,7 @@ fn bar(length_m: f64, width_m: f64, thickness_m: f64) -> Shape {
     Shape::Bar { length_m, width_m, thickness_m }
 }
 
-fn jobs() -> Result<Vec<Job>, BilletError> {
+fn jobs() -> Result<Vec<Job>, Mistake> {
     let job = |name, shape, steel, start_c, stages| Job {
         name,
         shape,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use hotwork_core::Mistake;
 use hotwork_mesh::TriMesh;
 use hotwork_steel::Steel;
 use hotwork_steel::thermal::DENSITY_KG_M3;
@@ -11,7 +12,7 @@ use crate::grid::{Grid, Lattice, Resolution};
 use crate::shape::check_size;
 use crate::stress::Blocks;
 use crate::surroundings::Skin;
-use crate::{BilletError, Patch, Shape, drawing, probes};
+use crate::{Patch, Shape, drawing, probes};
 
 /// The most cells that a body may have by default; for a [`crate::Solid`], the empty ones in its bounding box
 /// count too. With its state, a cell takes about 400 bytes.
@@ -49,7 +50,7 @@ impl Default for Options {
 }
 
 impl Options {
-    fn check(&self) -> Result<(), BilletError> {
+    fn check(&self) -> Result<(), Mistake> {
         let ranges = [
             ("refinement", self.refinement, 0.25, 16.0),
             ("step refinement", self.step_refinement, 0.25, 16.0),
@@ -59,7 +60,7 @@ impl Options {
         for (name, value, least, most) in ranges {
             if !(least..=most).contains(&value) {
                 let message = format!("the billet's {name} is {value}");
-                return Err(BilletError::new(message, format!("make it from {least} to {most}")));
+                return Err(Mistake::new(message, format!("make it from {least} to {most}")));
             }
         }
         self.cell_m.map_or(Ok(()), |cell_m| check_size("cell size", cell_m))
@@ -85,12 +86,12 @@ pub struct Body {
 impl Body {
     /// Finds whatever [`Self::new`] would refuse without dividing the shape: all but a mesh that
     /// overlaps itself.
-    pub fn check(shape: &Shape, options: &Options) -> Result<(), BilletError> {
+    pub fn check(shape: &Shape, options: &Options) -> Result<(), Mistake> {
         lattice_for(shape, options).map(drop)
     }
 
     /// Checks the shape and the number of cells, and only then divides it.
-    pub fn new(shape: Shape, steel: Steel, options: Options) -> Result<Self, BilletError> {
+    pub fn new(shape: Shape, steel: Steel, options: Options) -> Result<Self, Mistake> {
         let grid = Grid::new(&shape, lattice_for(&shape, &options)?)?;
         let volume_m3: f64 = grid.volumes_m3.iter().sum();
         let area_m2: f64 = grid.patches.iter().map(|patch| patch.area_m2).sum();
@@ -201,7 +202,7 @@ impl Body {
     }
 }
 
-fn lattice_for(shape: &Shape, options: &Options) -> Result<Lattice, BilletError> {
+fn lattice_for(shape: &Shape, options: &Options) -> Result<Lattice, Mistake> {
     shape.check()?;
     options.check()?;
     Grid::lattice_for(

@@ -40,7 +40,7 @@ mod surroundings;
 mod vtu;
 
 pub use body::{Body, MOST_CELLS, Options};
-pub use error::{BilletError, Diverged};
+pub use error::Diverged;
 pub use exposure::Exposure;
 pub use grid::Patch;
 pub use hotwork_stress::Tensor;

@@ -1,8 +1,9 @@
 //! The shapes that a billet can have, in its own axes.
 
 use glam::DVec3;
+use hotwork_core::Mistake;
 
-use crate::{BilletError, Solid};
+use crate::Solid;
 
 /// A point that was meant to be on the surface may have been rounded this far off it.
 pub(crate) const SLACK_M: f64 = 1e-6;
@@ -88,7 +89,7 @@ impl Shape {
         })
     }
 
-    pub(crate) fn check(&self) -> Result<(), BilletError> {
+    pub(crate) fn check(&self) -> Result<(), Mistake> {
         let sizes = match *self {
             // It was checked when it was made.
             Self::Solid(_) => Vec::new(),
@@ -126,11 +127,11 @@ impl std::fmt::Display for Shape {
     }
 }
 
-pub(crate) fn check_size(name: &str, size_m: f64) -> Result<(), BilletError> {
+pub(crate) fn check_size(name: &str, size_m: f64) -> Result<(), Mistake> {
     if (SIZES_M.0..=SIZES_M.1).contains(&size_m) {
         return Ok(());
     }
-    Err(BilletError::new(
+    Err(Mistake::new(
         format!("the billet's {name} is {} mm", (size_m * 1e3) as f32),
         format!("make it from {} mm to {} m", (SIZES_M.0 * 1e3) as f32, SIZES_M.1),
     ))

@@ -8,11 +8,8 @@
 
 use std::sync::Arc;
 
-use hotwork_core::Kelvin;
-
-use crate::BilletError;
-
-const STEFAN_BOLTZMANN_W_M2_K4: f64 = 5.670_374_419e-8;
+use hotwork_core::{Kelvin, Mistake};
+use hotwork_steel::thermal::STEFAN_BOLTZMANN_W_M2_K4;
 
 /// The surface temperatures of the boiling curves, in °C.
 const BOILING_AT_C: [f64; 7] = [100.0, 150.0, 300.0, 400.0, 535.0, 650.0, 800.0];
@@ -68,13 +65,13 @@ impl Curve {
 
     /// A curve through these coefficients in W/(m² K), in any order. It is straight between them and
     /// level beyond them.
-    pub fn new(mut points: Vec<(Kelvin, f64)>) -> Result<Self, BilletError> {
+    pub fn new(mut points: Vec<(Kelvin, f64)>) -> Result<Self, Mistake> {
         if points.is_empty() {
-            return Err(BilletError::new("the curve has no points", "give at least one"));
+            return Err(Mistake::new("the curve has no points", "give at least one"));
         }
         for &(at, coefficient) in &points {
             if !(at.0.is_finite() && (0.0..=Self::MOST_W_M2_K).contains(&coefficient)) {
-                return Err(BilletError::new(
+                return Err(Mistake::new(
                     format!("the curve's coefficient at {at} is {coefficient} W/(m² K)"),
                     format!("give one from 0 to {}", Self::MOST_W_M2_K),
                 ));
@@ -83,7 +80,7 @@ impl Curve {
         points.sort_by(|a, b| a.0.0.total_cmp(&b.0.0));
         if let Some(pair) = points.windows(2).find(|pair| pair[1].0.0 - pair[0].0.0 < 1e-6) {
             let message = format!("the curve has two points at {}", pair[0].0);
-            return Err(BilletError::new(message, "keep one of them"));
+            return Err(Mistake::new(message, "keep one of them"));
         }
         Ok(Self {
             at_c: points.iter().map(|point| point.0.to_celsius()).collect(),

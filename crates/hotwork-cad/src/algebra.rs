@@ -2,11 +2,6 @@
 
 use glam::{DMat3, DVec3};
 
-/// `a bᵀ`
-pub(crate) fn outer(a: DVec3, b: DVec3) -> DMat3 {
-    DMat3::from_cols(a * b.x, a * b.y, a * b.z)
-}
-
 /// The eigenvalues of a symmetric matrix, least first, with their vectors, by Jacobi's rotations.
 pub(crate) fn eigen(mut matrix: DMat3) -> [(f64, DVec3); 3] {
     let mut vectors = DMat3::IDENTITY;

@@ -1,6 +1,7 @@
 //! The sRGB transfer function of IEC 61966-2-1.
 
-pub(crate) fn linear_from_srgb(channel: f64) -> f32 {
+/// A channel of a colour that was picked on a screen, as linear light.
+pub fn linear_from_srgb(channel: f64) -> f32 {
     let channel = channel.clamp(0.0, 1.0);
     (if channel <= 0.04045 { channel / 12.92 } else { ((channel + 0.055) / 1.055).powf(2.4) })
         as f32

@@ -6,11 +6,12 @@
 //! tangled meshes at most 0.5 % too high.
 
 use glam::DVec3;
+use hotwork_mesh::triangle_distance_squared;
 use rayon::prelude::*;
 
 use crate::Body;
 use crate::body::{area_vector, centroid};
-use crate::bvh::{Bvh, triangle_distance_squared};
+use crate::bvh::Bvh;
 use crate::topology::{NONE, twins};
 
 const SLACK: f64 = 1.005;

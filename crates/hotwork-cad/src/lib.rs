@@ -24,12 +24,11 @@ mod step;
 mod topology;
 mod write;
 
-use std::path::Path;
-
 pub use assembly::{Assembly, MAX_DEPTH, MAX_NODES, MAX_PLACED_TRIANGLES, Material, Node};
 pub use body::{Body, Surface};
 pub use cache::Cache;
 pub use collision::{Collider, Fit, MAX_PIECES, Primitive, collider};
+pub use color::linear_from_srgb;
 pub use distance::deviation_m;
 pub use draw::load;
 pub use feature::{Feature, Kind, features};
@@ -41,11 +40,7 @@ pub use read::{EXTENSIONS, gltf_file, has_unit, is_model_path};
 pub use select::Selector;
 pub use shape::{Axis, Shape};
 pub use step::{USUAL_CHORD_M, is_step_path, opencascade};
-pub use write::{Attribute, WRITTEN_EXTENSIONS, export_mesh, mesh_files, stage, written_up};
+pub use write::{Attribute, export_mesh, mesh_files, stage, written_up};
 
 /// What is wrong with a file, as the rest of a sentence that starts with its name.
 pub type Cause = String;
-
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}

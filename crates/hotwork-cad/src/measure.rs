@@ -1,9 +1,10 @@
 //! Solids, mass properties and thin walls.
 
 use glam::{DAffine3, DMat3, DVec3};
+use hotwork_mesh::outer;
 use rayon::prelude::*;
 
-use crate::algebra::{in_triangle, outer};
+use crate::algebra::in_triangle;
 use crate::body::{Builder, area_vector};
 use crate::bvh::Bvh;
 use crate::shape::stretch;

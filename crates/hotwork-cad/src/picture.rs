@@ -3,13 +3,14 @@
 //! Two opposite views show the new triangles, coloured by each point's distance to the original.
 
 use glam::{DVec2, DVec3, Vec3};
+use hotwork_mesh::segment_distance;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 use rayon::prelude::*;
 
 use crate::Assembly;
 use crate::body::area_vector;
-use crate::bvh::{Bvh, segment_distance};
+use crate::bvh::Bvh;
 
 /// The side of each view, and the height of the scale under them, in pixels.
 const SIDE: usize = 900;

@@ -4,21 +4,11 @@
 //! may have several such parts, largest first (`"1 h 30 min"`). A comma is never guessed at, because
 //! `1,500` is a thousand times larger in one country than in the next.
 
-use crate::{Dimension, Kelvin, nearest, printable};
-
-/// Why a text is not the quantity that was wanted. The caller puts the key or flag in front.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}; {mend}")]
-pub struct QuantityError {
-    /// The cause, which quotes the text: `"20" has no unit`.
-    pub message: String,
-    /// What to write instead.
-    pub mend: String,
-}
+use crate::{Dimension, Kelvin, Mistake, nearest, printable};
 
 /// The value of `text` in the SI unit of `dimension`. It is always finite.
-pub fn parse_quantity(text: &str, dimension: Dimension) -> Result<f64, QuantityError> {
-    let fail = |cause: &str, mend: String| QuantityError {
+pub fn parse_quantity(text: &str, dimension: Dimension) -> Result<f64, Mistake> {
+    let fail = |cause: &str, mend: String| Mistake {
         message: format!("\"{}\" {cause}", printable(text)),
         mend,
     };
@@ -44,7 +34,7 @@ pub fn parse_quantity(text: &str, dimension: Dimension) -> Result<f64, QuantityE
         let (spelling, next) = after.split_at(unit_end);
         let Some(unit) = dimension.unit(spelling) else {
             return Err(if after.is_empty() && last_unit.is_infinite() {
-                fail("has no unit", add_a_unit(&printable(&plain), dimension))
+                fail("has no unit", add_a_unit(&plain, dimension, dimension.unit_names()))
             } else if after.is_empty()
                 || after.starts_with(|c: char| c.is_ascii_digit() || ".:".contains(c))
             {
@@ -77,15 +67,15 @@ pub fn parse_quantity(text: &str, dimension: Dimension) -> Result<f64, QuantityE
 }
 
 /// A temperature such as `"850 C"`, `"1550 °F"` or `"1123 K"`.
-pub fn parse_temperature(text: &str) -> Result<Kelvin, QuantityError> {
+pub fn parse_temperature(text: &str) -> Result<Kelvin, Mistake> {
     parse_quantity(text, Dimension::Temperature).map(Kelvin)
 }
 
 /// The size in SI units of a unit named alone: 0.001 for `"mm"`.
-pub fn parse_unit(text: &str, dimension: Dimension) -> Result<f64, QuantityError> {
+pub fn parse_unit(text: &str, dimension: Dimension) -> Result<f64, Mistake> {
     match dimension.unit(text) {
         Some(unit) => Ok(unit.to_si(1.0) - unit.to_si(0.0)),
-        None => Err(QuantityError {
+        None => Err(Mistake {
             message: format!("\"{}\" is not the unit of {}", printable(text), dimension.noun()),
             mend: wrong_unit(text, dimension).1,
         }),
@@ -135,7 +125,7 @@ fn comma_mend(text: &str) -> Option<String> {
     })
 }
 
-fn leading_digits(text: &str) -> usize {
+pub(crate) fn leading_digits(text: &str) -> usize {
     text.bytes().take_while(u8::is_ascii_digit).count()
 }
 
@@ -173,16 +163,22 @@ fn split_fraction(text: &str) -> Option<(f64, &str)> {
     Some((above.parse::<f64>().ok()? / below.parse::<f64>().ok()?, rest))
 }
 
-fn add_a_unit(number: &str, dimension: Dimension) -> String {
+/// The mend for a bare number, which offers the first two of `units`.
+pub fn add_a_unit<'a>(
+    number: &str,
+    dimension: Dimension,
+    units: impl IntoIterator<Item = &'a str>,
+) -> String {
+    let number = printable(number);
     let choices: Vec<String> =
-        dimension.unit_names().take(2).map(|unit| format!("\"{number} {unit}\"")).collect();
+        units.into_iter().take(2).map(|unit| format!("\"{number} {unit}\"")).collect();
     format!("write {} with its unit, such as {}", dimension.noun(), choices.join(" or "))
 }
 
 /// The cause and the mend for a spelling that is no unit of `wanted`.
 fn wrong_unit(spelling: &str, wanted: Dimension) -> (String, String) {
     let use_one = format!("use one of {}", wanted.unit_names().collect::<Vec<_>>().join(", "));
-    if let Some(found) = Dimension::ALL.into_iter().find(|other| other.unit(spelling).is_some()) {
+    if let Some(found) = Dimension::of_unit(spelling) {
         let cause = format!("is {}, but {} is needed", found.noun(), wanted.noun());
         return (cause, format!("{use_one}, as in \"{}\"", wanted.example()));
     }

@@ -361,6 +361,11 @@ impl Dimension {
         self.facts().2
     }
 
+    /// The first dimension that has a unit with this spelling.
+    pub(crate) fn of_unit(spelling: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|each| each.unit(spelling).is_some())
+    }
+
     /// The unit with this spelling. Spaces, brackets, full stops and a word's plural do not matter.
     /// Nor does letter case, except where a leading `m` or `M` could be read as milli or mega.
     pub(crate) fn unit(self, spelling: &str) -> Option<&'static Unit> {

@@ -2,16 +2,15 @@
 //!
 //! Finite volumes on the points' own lattice, by the backward Euler method. A link keeps its volume,
 //! so it conducts as the inverse square of its length. Shear of the lattice is ignored.
+//! The solver of `hotwork-billet` cannot serve here, since it is made for cells that never move.
 
 use hotwork_core::Kelvin;
-use hotwork_steel::thermal::enthalpy_j_m3;
+use hotwork_steel::thermal::{STEFAN_BOLTZMANN_W_M2_K4, enthalpy_j_m3};
 use rayon::prelude::*;
 
 use crate::Matter;
 use crate::material::Material;
 use crate::points::Points;
-
-const STEFAN_BOLTZMANN_W_M2_K4: f64 = 5.670_374_419e-8;
 
 /// What lies around the work.
 #[derive(Clone, Copy, Debug, PartialEq)]

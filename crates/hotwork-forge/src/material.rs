@@ -5,11 +5,10 @@
 
 use glam::{DMat3, Mat3};
 use hotwork_core::Kelvin;
+use hotwork_steel::thermal::GAS_CONSTANT_J_MOL_K;
 use hotwork_steel::{Point, Steel, thermal};
 
 use crate::flow::{Straining, deviator, norm_squared, trace};
-
-const GAS_CONSTANT_J_MOL_K: f64 = 8.314;
 
 /// The share of plastic work that becomes heat (Taylor and Quinney).
 const HEATING: f64 = 0.9;
@@ -332,9 +331,4 @@ fn recrystallisation(strain: f64, rate_per_s: f64, grain_um: f64, per_heat: f64)
 pub(crate) fn scaling_m2_s(kelvin: f64) -> f64 {
     let colder = kelvin.recip() - Kelvin::from_celsius(1150.0).0.recip();
     1e-8 / 300.0 * (-169e3 / GAS_CONSTANT_J_MOL_K * colder).exp()
-}
-
-/// The diffusivity of carbon in austenite (Tibbetts 1980).
-pub(crate) fn carbon_diffusivity_m2_s(kelvin: f64, carbon: f64) -> f64 {
-    4.7e-5 * (-1.6 * carbon - (37_000.0 - 6600.0 * carbon) / (1.987 * kelvin)).exp()
 }

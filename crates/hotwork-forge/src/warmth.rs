@@ -2,11 +2,11 @@
 
 use glam::{DAffine3, DVec3};
 use hotwork_core::Kelvin;
-use hotwork_steel::Point;
+use hotwork_steel::{Point, carbon_diffusivity_m2_s};
 
 use crate::error::celsius;
 use crate::heat::{Network, absorb, changed_share};
-use crate::material::{carbon_diffusivity_m2_s, scaling_m2_s};
+use crate::material::scaling_m2_s;
 use crate::{Around, Finish, Work};
 
 /// The change of temperature that a step aims at.
@@ -122,7 +122,7 @@ impl Work {
         }
         if temperature > self.steel().ae1() {
             let carbon = self.steel().composition().c;
-            self.carbon_spread_m2 += seconds * carbon_diffusivity_m2_s(temperature.0, carbon);
+            self.carbon_spread_m2 += seconds * carbon_diffusivity_m2_s(carbon, temperature);
         }
     }
 

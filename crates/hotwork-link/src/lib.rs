@@ -14,47 +14,31 @@ mod s7;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
+use hotwork_core::Mistake;
 use hotwork_plc::{Clock, Controller, Modbus, OpcUaRole, Plc};
 
 use self::image::Image;
 
 pub use clock::make_way;
 
-/// Why a link cannot be opened or used.
-#[derive(Clone, Debug)]
-pub struct LinkError {
-    /// The cause.
-    pub message: String,
-    /// What to do about it.
-    pub mend: String,
-}
-
-impl LinkError {
-    fn new(message: impl Into<String>, mend: impl Into<String>) -> Self {
-        Self { message: message.into(), mend: mend.into() }
-    }
-
-    fn listening(protocol: &str, address: &str, cause: &std::io::Error) -> Self {
-        let mend = match cause.kind() {
-            std::io::ErrorKind::AddrInUse => {
-                "stop the program that has that port, or choose another"
-            }
-            std::io::ErrorKind::PermissionDenied => {
-                "ports below 1024 need privileges: choose a higher one"
-            }
-            _ => "`listen` must be an address of this computer, such as 127.0.0.1",
-        };
-        Self::new(format!("the {protocol} server cannot listen on {address}: {cause}"), mend)
-    }
+fn cannot_listen(protocol: &str, address: &str, cause: &std::io::Error) -> Mistake {
+    let mend = match cause.kind() {
+        std::io::ErrorKind::AddrInUse => "stop the program that has that port, or choose another",
+        std::io::ErrorKind::PermissionDenied => {
+            "ports below 1024 need privileges: choose a higher one"
+        }
+        _ => "`listen` must be an address of this computer, such as 127.0.0.1",
+    };
+    Mistake::new(format!("the {protocol} server cannot listen on {address}: {cause}"), mend)
 }
 
 /// A secret from the environment. `key` is the scene's key that names its variable.
-fn secret(variable: &str, key: &str) -> Result<String, LinkError> {
+fn secret(variable: &str, key: &str) -> Result<String, Mistake> {
     let value = std::env::var(variable).ok().filter(|value| !value.is_empty());
     value.ok_or_else(|| {
         let message =
             format!("the environment variable {variable}, which `{key}` names, is not set");
-        LinkError::new(message, "set it to the secret before the run")
+        Mistake::new(message, "set it to the secret before the run")
     })
 }
 
@@ -66,7 +50,7 @@ pub struct Link {
 
 impl Link {
     /// Starts every protocol. A server listens by the time this returns, and a client keeps trying.
-    pub fn open(plc: Plc) -> Result<Self, LinkError> {
+    pub fn open(plc: Plc) -> Result<Self, Mistake> {
         let settings = plc.link.clone();
         let mut link = Self { image: Arc::new(Image::new(plc)), threads: Vec::new() };
         let image = link.image.clone();

@@ -1,7 +1,7 @@
 //! Inverse dynamics of rigid links, by the recursive method of Newton and Euler, in the world's axes.
 
 use glam::{DAffine3, DMat3, DVec3};
-use hotwork_mesh::TriMesh;
+use hotwork_mesh::{TriMesh, outer};
 
 use crate::{Machine, Motion};
 
@@ -16,8 +16,8 @@ pub struct Inertia {
     pub tensor_kg_m2: DMat3,
 }
 
-fn outer(a: DVec3) -> DMat3 {
-    DMat3::from_cols(a * a.x, a * a.y, a * a.z)
+fn square(a: DVec3) -> DMat3 {
+    outer(a, a)
 }
 
 /// The inertia that goes with a sum of mass times position times position.
@@ -41,11 +41,11 @@ impl Inertia {
             let own_m3 = a.dot(b.cross(c)) / 6.0;
             volume_m3 += own_m3;
             moment_m4 += own_m3 * (a + b + c) / 4.0;
-            spread_m5 += (outer(a) + outer(b) + outer(c) + outer(a + b + c)) * (own_m3 / 20.0);
+            spread_m5 += (square(a) + square(b) + square(c) + square(a + b + c)) * (own_m3 / 20.0);
         }
         let centre_m = moment_m4 / volume_m3;
         let tensor_kg_m2 =
-            from_spread(spread_m5 - outer(centre_m) * volume_m3) * volume_m3.signum();
+            from_spread(spread_m5 - square(centre_m) * volume_m3) * volume_m3.signum();
         let centre_m = origin_m? + centre_m;
         (volume_m3.abs() > 1e-18).then_some(Self {
             mass_kg: volume_m3.abs(),
@@ -79,7 +79,7 @@ impl Inertia {
         let mass_kg = self.mass_kg + other.mass_kg;
         let centre_m = self.centre_m.lerp(other.centre_m, other.mass_kg / mass_kg);
         let about = |own: Self| {
-            own.tensor_kg_m2 + from_spread(outer(own.centre_m - centre_m)) * own.mass_kg
+            own.tensor_kg_m2 + from_spread(square(own.centre_m - centre_m)) * own.mass_kg
         };
         Self { mass_kg, centre_m, tensor_kg_m2: about(self) + about(other) }
     }

@@ -56,7 +56,7 @@ impl Solution {
 }
 
 /// One round of FABRIK on a chain of ball joints whose first point stays.
-pub fn fabrik(points_m: &mut [DVec3], target_m: DVec3) {
+fn fabrik(points_m: &mut [DVec3], target_m: DVec3) {
     let (lengths_m, base_m): (Vec<f64>, _) =
         (points_m.windows(2).map(|ends| ends[0].distance(ends[1])).collect(), points_m[0]);
     let drag = |held: DVec3, free: DVec3, length_m: f64| {

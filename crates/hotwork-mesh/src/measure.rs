@@ -2,8 +2,8 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::TriMesh;
 use crate::normals::weld;
+use crate::{Sets, TriMesh};
 
 /// A box with its sides along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,20 +102,11 @@ impl TriMesh {
 
     /// How many pieces the mesh falls into. Pieces that share a point count as one.
     pub fn piece_count(&self) -> usize {
-        let (triangles, mut pieces) = weld(self.corners());
-        let mut parents: Vec<usize> = (0..pieces).collect();
-        for edge in triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c]]) {
-            let [a, b] = edge.map(|point| {
-                let mut point = point as usize;
-                while parents[point] != point {
-                    parents[point] = parents[parents[point]];
-                    point = parents[point];
-                }
-                point
-            });
-            parents[a.max(b)] = a.min(b);
-            pieces -= usize::from(a != b);
+        let (triangles, count) = weld(self.corners());
+        let mut pieces = Sets::new(count);
+        for [from, to] in triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c]]) {
+            pieces.join(from as usize, to as usize);
         }
-        pieces
+        pieces.numbered().1
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Mistake;
+use hotwork_core::Mistake;
 
 /// One of the four tables of Modbus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,10 +2,10 @@
 //!
 //! `not` binds tightest, then `and`, then `or`. There are no brackets, so nothing nests.
 
-use hotwork_core::printable;
+use hotwork_core::{Mistake, printable};
 use serde::{Deserialize, Serialize};
 
-use crate::{Form, Mistake, TagId};
+use crate::{Form, TagId};
 
 /// How a tag is compared with a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -20,24 +20,3 @@ pub use measure::Measure;
 pub use settings::{Clock, Handshake, Link, Mes, Modbus, OpcUa, OpcUaRole, Plc, S7, Security};
 pub use tag::{Flow, Form, Tag, TagId, Values};
 pub use wire::{Type, Wire};
-
-/// What is wrong with a piece of the user's text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mistake {
-    /// The cause.
-    pub message: String,
-    /// What to do about it.
-    pub mend: String,
-}
-
-impl Mistake {
-    fn new(message: impl Into<String>, mend: impl Into<String>) -> Self {
-        Self { message: message.into(), mend: mend.into() }
-    }
-}
-
-impl From<hotwork_core::QuantityError> for Mistake {
-    fn from(error: hotwork_core::QuantityError) -> Self {
-        Self { message: error.message, mend: error.mend }
-    }
-}

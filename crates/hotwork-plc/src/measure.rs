@@ -1,8 +1,6 @@
 //! What a real tag measures, and its units.
 
-use hotwork_core::{Dimension, parse_quantity};
-
-use crate::Mistake;
+use hotwork_core::{Dimension, Mistake, parse_quantity};
 
 /// The dimension of a real tag.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,7 +43,7 @@ impl Measure {
                 format!("write it like \"{}{}\"", dimension.example(), endings[0]),
             ));
         };
-        Ok(parse_quantity(quantity, dimension)?)
+        parse_quantity(quantity, dimension)
     }
 
     /// The gain and the offset that turn an SI value into one in `unit`.

@@ -1,8 +1,9 @@
 //! Tags, and their values at one moment.
 
+use hotwork_core::Mistake;
 use serde::{Deserialize, Serialize};
 
-use crate::{Measure, Mistake};
+use crate::Measure;
 
 /// A tag's place in its scene's list.
 #[derive(

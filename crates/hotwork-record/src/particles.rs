@@ -116,7 +116,7 @@ pub struct Sprites {
 }
 
 /// As `scramble` in the shaders.
-pub(crate) fn scramble(state: u32) -> u32 {
+pub fn scramble(state: u32) -> u32 {
     let state = state.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
     let word = ((state >> ((state >> 28) + 4)) ^ state).wrapping_mul(277_803_737);
     word >> 22 ^ word

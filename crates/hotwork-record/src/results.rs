@@ -76,6 +76,13 @@ pub struct Finding {
     pub inputs: Vec<crate::machines::Input>,
 }
 
+impl Finding {
+    /// One with no place, parts or inputs.
+    pub fn new(kind: &str, severity: Severity, message: String) -> Self {
+        Self { kind: kind.to_owned(), severity, message, ..Self::default() }
+    }
+}
+
 /// The least, the volume-weighted mean and the most of a field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

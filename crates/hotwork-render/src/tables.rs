@@ -4,6 +4,7 @@
 use std::sync::{Arc, LazyLock};
 
 use hotwork_gpu::{Commands, Gpu};
+use hotwork_record::scramble;
 
 use crate::shaders::binding;
 use crate::target::{Target, fill};
@@ -40,9 +41,7 @@ static BLUE_NOISE: LazyLock<Table> = LazyLock::new(|| {
 
 /// From 0 to 1, by the PCG hash that the shaders use.
 pub(crate) fn white_noise(number: u32) -> f32 {
-    let state = number.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
-    let word = ((state >> ((state >> 28) + 4)) ^ state).wrapping_mul(277_803_737);
-    ((word >> 22 ^ word) >> 8) as f32 / (1 << 24) as f32
+    (scramble(number) >> 8) as f32 / (1 << 24) as f32
 }
 
 /// The running sums of some weights, from 0 to 1.

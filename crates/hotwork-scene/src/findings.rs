@@ -31,13 +31,11 @@ fn solidus(carbon_percent: f64) -> Kelvin {
     Kelvin::from_celsius(delta.max(austenite.min(1495.0)))
 }
 
-fn finding(kind: &str, severity: Severity, message: String) -> Finding {
-    Finding { kind: kind.to_owned(), severity, message, ..Finding::default() }
-}
-
 pub(crate) fn at_start(billet: &Billet) -> impl Iterator<Item = Finding> {
     let notes = billet.body.steel().notes().into_iter();
-    notes.map(|note| finding("outside_data", Severity::Note, format!("{}: {note}", billet.name)))
+    notes.map(|note| {
+        Finding::new("outside_data", Severity::Note, format!("{}: {note}", billet.name))
+    })
 }
 
 /// For a move that is about to begin, the joint that is furthest over its speed limit.
@@ -64,7 +62,7 @@ pub(crate) fn overspeed(
             placed.name,
             words::number((least_s * 100.0).ceil() / 100.0, 2),
         );
-        finding("overspeed", Severity::Warning, message)
+        Finding::new("overspeed", Severity::Warning, message)
     })
 }
 
@@ -101,7 +99,7 @@ pub(crate) fn far_grip(
             billet.name,
             gap_m * 1e3,
         );
-        finding("far_grip", Severity::Warning, message)
+        Finding::new("far_grip", Severity::Warning, message)
     })
 }
 
@@ -189,7 +187,7 @@ impl History {
         } else {
             return None;
         };
-        Some(finding("not_austenitic", Severity::Warning, message))
+        Some(Finding::new("not_austenitic", Severity::Warning, message))
     }
 }
 
@@ -201,7 +199,7 @@ fn tempered_too_soon(billet: &Billet, steel: &Steel, core: Kelvin) -> Option<Fin
             billet.name,
             percent(austenite),
         );
-        finding("tempered_too_soon", Severity::Warning, message)
+        Finding::new("tempered_too_soon", Severity::Warning, message)
     })
 }
 
@@ -214,7 +212,7 @@ pub(crate) fn not_heated_through(billet: &Billet, steel: &Steel, bath: &Bath) ->
             "{} leaves the furnace at {furnace} with its coldest point at {coldest}. Give it longer, or use `soak` in place of `for`.",
             billet.name,
         );
-        finding("not_heated_through", Severity::Note, message)
+        Finding::new("not_heated_through", Severity::Note, message)
     })
 }
 
@@ -226,7 +224,7 @@ pub(crate) fn tempered_too_hot(billet: &Billet, steel: &Steel, bath: &Bath) -> O
             "{} reaches {hottest} in its temper, and turns to austenite from {ae1}. That undoes the hardening: temper below it.",
             billet.name,
         );
-        finding("tempered_too_hot", Severity::Warning, message)
+        Finding::new("tempered_too_hot", Severity::Warning, message)
     })
 }
 
@@ -240,7 +238,7 @@ fn overheated(billet: &Billet, steel: &Steel, history: &History) -> Option<Findi
             history.hottest_core,
             grade.name(),
         );
-        return Some(finding("burnt", Severity::Warning, message));
+        return Some(Finding::new("burnt", Severity::Warning, message));
     }
     let summary = steel.summary(&billet.body);
     let (fine, coarsest) = (grade.grade().grain_number, summary.grain_number.min);
@@ -249,7 +247,7 @@ fn overheated(billet: &Billet, steel: &Steel, history: &History) -> Option<Findi
         let message = format!(
             "{name} is hardened with its grain coarsened from ASTM {fine} to {coarsest}, which makes it brittle. Use less heat or time, or normalise it first.",
         );
-        finding("coarse_grain", Severity::Warning, message)
+        Finding::new("coarse_grain", Severity::Warning, message)
     })
 }
 
@@ -262,7 +260,7 @@ pub(crate) fn at_end(model: &Model, state: &State) -> Vec<Finding> {
             state.ended.iter().filter(|times| **times > 0).count(),
             model.steps.len(),
         );
-        found.push(finding("unfinished", Severity::Warning, message));
+        found.push(Finding::new("unfinished", Severity::Warning, message));
     }
     for (billet, moving) in model.billets.iter().zip(&state.billets) {
         let billet = moving.billet(billet);
@@ -278,20 +276,20 @@ pub(crate) fn at_end(model: &Model, state: &State) -> Vec<Finding> {
                 "{name} is still at up to {hottest} and {} austenite at the end, so it will harden a little more as it cools. Add a `wait` to see it at room temperature.",
                 percent(phases.retained_austenite),
             );
-            found.push(finding("still_warm", Severity::Note, message));
+            found.push(Finding::new("still_warm", Severity::Note, message));
         }
         if hottest > STILL_HOT {
             let message = format!(
                 "{name} is still at up to {hottest} and {} austenite at the end. Its hardness is that of its present phases, and may change as it cools.",
                 percent(phases.retained_austenite),
             );
-            found.push(finding("still_hot", Severity::Note, message));
+            found.push(Finding::new("still_hot", Severity::Note, message));
         } else if phases.martensite > 0.5 && !moving.history.reheated {
             let message = format!(
                 "{name} is {} martensite and has not been tempered. It is brittle as it is: temper it soon.",
                 percent(phases.martensite)
             );
-            found.push(finding("untempered", Severity::Note, message));
+            found.push(Finding::new("untempered", Severity::Note, message));
         }
     }
     found

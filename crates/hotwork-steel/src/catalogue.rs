@@ -3,9 +3,9 @@
 //! A composition is near the middle of the grade's specified range. Aliases from another standard
 //! are near equivalents, not identical steels.
 
-use hotwork_core::{Kelvin, nearest, printable};
+use hotwork_core::{Kelvin, Mistake, nearest, printable};
 
-use crate::error::{Family, SteelError};
+use crate::family::Family;
 use crate::{Composition, Grade};
 
 /// Names; C, Mn, Si, Cr, Ni, Mo, V and W; the ASTM grain number; the hardening temperature in °C.
@@ -104,7 +104,7 @@ impl Catalogue {
     /// The grade of that name, or of that composition if the text holds an `=`.
     ///
     /// Case, spaces, hyphens and a standard's prefix do not matter: `aisi 4140` and `O-1` are found.
-    pub fn find(&self, text: &str) -> Result<Grade, SteelError> {
+    pub fn find(&self, text: &str) -> Result<Grade, Mistake> {
         if text.contains('=') {
             return Grade::from_composition(text);
         }
@@ -116,7 +116,7 @@ impl Catalogue {
         }
         let quoted = format!("`{}`", printable(text));
         if let Some(family) = refused_family(&wanted) {
-            return Err(SteelError::refused(&quoted, family));
+            return Err(family.refuse(&quoted));
         }
         let otherwise = "give a composition such as C=0.41,Mn=0.63,Cr=1.01; `hotwork steel list` \
                          shows every grade";
@@ -124,7 +124,7 @@ impl Catalogue {
             Some(name) => format!("did you mean `{name}`? If not, {otherwise}"),
             None => format!("name a grade such as 1045, 1084 or 4140, or {otherwise}"),
         };
-        Err(SteelError::new(format!("unknown steel {quoted}"), mend))
+        Err(Mistake::new(format!("unknown steel {quoted}"), mend))
     }
 
     fn with_key(&self, wanted: &str) -> Option<&Grade> {

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use hotwork_core::{did_you_mean, printable};
+use hotwork_core::{Mistake, did_you_mean, printable};
 
-use crate::error::{Family, SteelError};
+use crate::family::Family;
 
 /// The elements that the models use, in weight per cent. The rest is iron.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -71,19 +71,19 @@ impl Composition {
         Self { c, mn, si, cr, ni, mo, v, w, cu }
     }
 
-    fn check(&self) -> Result<(), SteelError> {
+    fn check(&self) -> Result<(), Mistake> {
         if self.cr >= 10.5 && self.c < 1.3 {
             let subject = format!("a steel with {} % Cr", self.cr);
-            return Err(SteelError::refused(&subject, Family::Stainless));
+            return Err(Family::Stainless.refuse(&subject));
         }
         // ASTM A600 tells high-speed steels by W + 1.8 Mo; its leanest class has 6.5 %.
         if self.w + 1.8 * self.mo >= 6.5 {
             let subject = format!("a steel with {} % W and {} % Mo", self.w, self.mo);
-            return Err(SteelError::refused(&subject, Family::HighSpeed));
+            return Err(Family::HighSpeed.refuse(&subject));
         }
         for ((symbol, amount), (_, most)) in self.elements().into_iter().zip(LIMITS) {
             if amount > most {
-                return Err(SteelError::new(
+                return Err(Mistake::new(
                     format!(
                         "{amount} % {symbol} is more than a carbon or low-alloy steel holds, and \
                          the models describe no other kind"
@@ -93,7 +93,7 @@ impl Composition {
             }
         }
         if self.c < LEAST_CARBON {
-            return Err(SteelError::new(
+            return Err(Mistake::new(
                 format!("{} % C is too little carbon for a steel", self.c),
                 format!("give C in weight per cent, from {LEAST_CARBON} to 2: C=0.45 for 1045"),
             ));
@@ -112,17 +112,17 @@ impl fmt::Display for Composition {
 }
 
 /// Reads `SYMBOL=AMOUNT` terms between commas. Symbols may be in any case.
-pub(crate) fn parse(text: &str) -> Result<Written, SteelError> {
+pub(crate) fn parse(text: &str) -> Result<Written, Mistake> {
     let symbols = || LIMITS.iter().chain(&RESIDUES).map(|e| e.0).chain(["G"]);
     let mut given: Vec<(&'static str, f64)> = Vec::new();
     for term in text.split(',').map(str::trim).filter(|t| !t.is_empty()) {
-        let bad_term = |why: &str| SteelError::new(format!("`{}` {why}", printable(term)), EXAMPLE);
+        let bad_term = |why: &str| Mistake::new(format!("`{}` {why}", printable(term)), EXAMPLE);
         let (name, amount) =
             term.split_once('=').ok_or_else(|| bad_term("is not of the form ELEMENT=AMOUNT"))?;
         let name = name.trim();
         let symbol =
             symbols().find(|symbol| symbol.eq_ignore_ascii_case(name)).ok_or_else(|| {
-                SteelError::new(
+                Mistake::new(
                     format!("the models do not know the element `{}`", printable(name)),
                     // A near miss is most likely another element, so list them all.
                     did_you_mean("", symbols()),
@@ -132,16 +132,13 @@ pub(crate) fn parse(text: &str) -> Result<Written, SteelError> {
             .filter(|x| x.is_finite() && *x >= 0.0)
             .ok_or_else(|| bad_term("needs a number that is not negative"))?;
         if given.iter().any(|&(earlier, _)| earlier == symbol) {
-            return Err(SteelError::new(
-                format!("{symbol} is given twice"),
-                "give each element once",
-            ));
+            return Err(Mistake::new(format!("{symbol} is given twice"), "give each element once"));
         }
         given.push((symbol, amount));
     }
     let amount_of = |symbol: &str| given.iter().find(|g| g.0 == symbol).map(|g| g.1);
     if amount_of("C").is_none() {
-        return Err(SteelError::new("the composition has no carbon", EXAMPLE));
+        return Err(Mistake::new("the composition has no carbon", EXAMPLE));
     }
     let composition = Composition::from_amounts(LIMITS.map(|e| amount_of(e.0).unwrap_or(0.0)));
     composition.check()?;
@@ -150,7 +147,7 @@ pub(crate) fn parse(text: &str) -> Result<Written, SteelError> {
     for (symbol, most) in RESIDUES {
         match amount_of(symbol) {
             Some(amount) if amount > most => {
-                return Err(SteelError::new(
+                return Err(Mistake::new(
                     format!("{amount} % {symbol} is more than a residue, and no model uses it"),
                     format!("give at most {most}, or leave {symbol} out"),
                 ));
@@ -161,7 +158,7 @@ pub(crate) fn parse(text: &str) -> Result<Written, SteelError> {
     }
     let grain_number = amount_of("G");
     if let Some(number) = grain_number.filter(|g| !(1.0..=14.0).contains(g)) {
-        return Err(SteelError::new(
+        return Err(Mistake::new(
             format!("G={number} is not a usable ASTM grain number"),
             "give G from 1 (very coarse) to 14 (very fine); 7 is usual",
         ));

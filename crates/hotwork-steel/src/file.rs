@@ -10,11 +10,13 @@ use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
-use hotwork_core::{Source, did_you_mean, parse_temperature, printable, read_text};
+use hotwork_core::{
+    Mistake, Source, did_you_mean, extension, parse_temperature, path_from, printable, read_text,
+};
 use toml::{Spanned, Value};
 
 use crate::jominy::ADJUSTMENT;
-use crate::{Catalogue, Grade, SteelError, critical};
+use crate::{Catalogue, Grade, critical};
 
 const MOST_BYTES: u64 = 1 << 16;
 
@@ -24,12 +26,9 @@ const KEYS: [&str; 6] =
 impl Grade {
     /// The grade that a user means by `text`: a name, a composition, or the path of a `.toml` file,
     /// which starts from `folder`.
-    pub fn find(text: &str, folder: &Path) -> Result<Self, SteelError> {
-        if Path::new(text)
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-        {
-            read(&folder.join(text))
+    pub fn find(text: &str, folder: &Path) -> Result<Self, Mistake> {
+        if extension(Path::new(text)) == "toml" {
+            read(&path_from(folder, text))
         } else {
             Catalogue::built_in().find(text)
         }
@@ -50,13 +49,13 @@ impl Grade {
     }
 }
 
-fn read(path: &Path) -> Result<Grade, SteelError> {
-    let text = read_text(path, MOST_BYTES)
-        .map_err(|error| SteelError::new(error.message(), error.mend))?;
+fn read(path: &Path) -> Result<Grade, Mistake> {
+    let text =
+        read_text(path, MOST_BYTES).map_err(|error| Mistake::new(error.message(), error.mend))?;
     let source = Source::new(path.display().to_string(), text);
-    let at = |span: Range<usize>, error: SteelError| {
+    let at = |span: Range<usize>, error: Mistake| {
         let place = source.place(span);
-        SteelError::new(
+        Mistake::new(
             format!("{}:{}: {}", place.file, place.line.unwrap_or(1), error.message),
             error.mend,
         )
@@ -65,17 +64,17 @@ fn read(path: &Path) -> Result<Grade, SteelError> {
         toml::from_str(source.text()).map_err(|error| {
             at(
                 error.span().unwrap_or_default(),
-                SteelError::new(printable(error.message()), "write the file as TOML"),
+                Mistake::new(printable(error.message()), "write the file as TOML"),
             )
         })?;
     if let Some(key) = table.keys().find(|key| !KEYS.contains(&key.get_ref().as_str())) {
         let message = format!("a grade has no key `{}`", printable(key.get_ref()));
-        return Err(at(key.span(), SteelError::new(message, did_you_mean(key.get_ref(), KEYS))));
+        return Err(at(key.span(), Mistake::new(message, did_you_mean(key.get_ref(), KEYS))));
     }
     let (key, steel) = table.get_key_value("steel").ok_or_else(|| {
         at(
             0..0,
-            SteelError::new(
+            Mistake::new(
                 "`steel` is missing",
                 "add steel = \"C=0.41,Mn=0.63\", or name the grade to start from",
             ),
@@ -91,12 +90,12 @@ fn read(path: &Path) -> Result<Grade, SteelError> {
     Ok(grade)
 }
 
-fn set(grade: &mut Grade, key: &str, value: &Value) -> Result<(), SteelError> {
+fn set(grade: &mut Grade, key: &str, value: &Value) -> Result<(), Mistake> {
     let number = |range: RangeInclusive<f64>| {
         let number = value.as_float().or(value.as_integer().map(|whole| whole as f64));
         number.filter(|number| range.contains(number)).ok_or_else(|| {
             let mend = format!("give a number from {} to {}", range.start(), range.end());
-            SteelError::new(format!("`{key}` is {}", printable(&value.to_string())), mend)
+            Mistake::new(format!("`{key}` is {}", printable(&value.to_string())), mend)
         })
     };
     match key {
@@ -108,12 +107,11 @@ fn set(grade: &mut Grade, key: &str, value: &Value) -> Result<(), SteelError> {
         }
         "hardening" => {
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-            grade.hardening = parse_temperature(&text)
-                .map_err(|error| SteelError::new(error.message, error.mend))?;
+            grade.hardening = parse_temperature(&text)?;
             let least_c = (critical::ae3_c(&grade.composition) + 10.0).ceil();
             if !(least_c..=1300.0).contains(&grade.hardening.to_celsius()) {
                 let message = format!("this steel cannot be hardened from {}", grade.hardening);
-                return Err(SteelError::new(message, format!("give from {least_c} to 1300 °C")));
+                return Err(Mistake::new(message, format!("give from {least_c} to 1300 °C")));
             }
         }
         // `steel` made the grade, and there is no other key.
@@ -122,8 +120,8 @@ fn set(grade: &mut Grade, key: &str, value: &Value) -> Result<(), SteelError> {
     Ok(())
 }
 
-fn text_of<'a>(key: &str, value: &'a Value) -> Result<&'a str, SteelError> {
+fn text_of<'a>(key: &str, value: &'a Value) -> Result<&'a str, Mistake> {
     value
         .as_str()
-        .ok_or_else(|| SteelError::new(format!("`{key}` is not text"), "put it in double quotes"))
+        .ok_or_else(|| Mistake::new(format!("`{key}` is not text"), "put it in double quotes"))
 }

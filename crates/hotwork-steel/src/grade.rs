@@ -1,8 +1,8 @@
 //! A steel as a user names it, and how far the measurements behind the models cover it.
 
-use hotwork_core::Kelvin;
+use hotwork_core::{Kelvin, Mistake};
 
-use crate::{Composition, SteelError, composition, critical};
+use crate::{Composition, composition, critical};
 
 /// The ASTM grain number of a steel that states none.
 pub(crate) const USUAL_GRAIN_NUMBER: f64 = 7.0;
@@ -59,7 +59,7 @@ impl Grade {
     }
 
     /// Reads a composition in weight per cent, such as `C=0.41,Mn=0.63,G=7`.
-    pub fn from_composition(text: &str) -> Result<Self, SteelError> {
+    pub fn from_composition(text: &str) -> Result<Self, Mistake> {
         let written = composition::parse(text)?;
         let mut grade = Self::of(written.composition);
         grade.residues = written.residues;

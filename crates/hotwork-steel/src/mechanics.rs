@@ -5,6 +5,7 @@ use hotwork_core::Kelvin;
 
 use crate::grade::USUAL_GRAIN_NUMBER;
 use crate::hardness::AUSTENITE_HV;
+use crate::thermal::GAS_CONSTANT_J_MOL_K;
 use crate::{Point, Steel};
 
 /// Linear expansion of austenite, of ferrite, pearlite and bainite, and of martensite.
@@ -137,7 +138,7 @@ impl Mechanics {
 /// fifty times slower in austenite.
 pub fn creep_per_s(austenite: f64, at: Kelvin) -> f64 {
     let warmer = 1.0 / Kelvin::from_celsius(600.0).0 - 1.0 / at.0;
-    1.6e-17 * (300e3 / 8.314 * warmer).exp() * (1.0 - 0.98 * austenite)
+    1.6e-17 * (300e3 / GAS_CONSTANT_J_MOL_K * warmer).exp() * (1.0 - 0.98 * austenite)
 }
 
 /// Straight between the points of a table, and level beyond them.

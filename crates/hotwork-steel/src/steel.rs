@@ -2,10 +2,10 @@
 
 use std::f64::consts::LN_2;
 
-use hotwork_core::Kelvin;
+use hotwork_core::{Kelvin, Mistake};
 
 use crate::kinetics::{self, ACTIVATION_K, GRAIN_EXPONENT};
-use crate::{Catalogue, Coefficients, Composition, Grade, Phases, Product, SteelError};
+use crate::{Catalogue, Coefficients, Composition, Grade, Phases, Product};
 use crate::{critical, thermal};
 
 /// The carbon that ferrite holds, in per cent.
@@ -36,7 +36,7 @@ pub struct Steel {
 
 impl Steel {
     /// The built-in grade of that name (`4140`, `42CrMo4`), or a composition (`C=0.41,Mn=0.63,G=7`).
-    pub fn parse(text: &str) -> Result<Self, SteelError> {
+    pub fn parse(text: &str) -> Result<Self, Mistake> {
         Catalogue::built_in().find(text).map(Self::new)
     }
 

@@ -13,6 +13,12 @@ use crate::Phases;
 /// The density of cold steel (EN 1993-1-2). Volumes are those of the cold body throughout.
 pub const DENSITY_KG_M3: f64 = 7850.0;
 
+/// For the laws of Arrhenius.
+pub const GAS_CONSTANT_J_MOL_K: f64 = 8.314;
+
+/// CODATA 2018.
+pub const STEFAN_BOLTZMANN_W_M2_K4: f64 = 5.670_374_419e-8;
+
 const fn ferritic_specific_heat(celsius: f64) -> f64 {
     let t = celsius.clamp(20.0, 600.0);
     425.0 + t * (0.773 + t * (-1.69e-3 + t * 2.22e-6))

@@ -1,8 +1,18 @@
 //! A simulator for hot-metal shops: the steel, the machines that handle it, and the air around them.
 //!
-//! [`Scene::load`] checks a scene file, and [`Scene::run`] writes its recording, report and film.
-//! [`render`] draws a scene, a recording, a mesh or a volume. They do what the `hotwork` program's
-//! commands of the same names do. [`forge`] lets a game strike a billet and get its mesh back. With the `wgpu-30` feature, `Overlay` draws volumes into a program's own picture.
+//! | To | Use |
+//! | --- | --- |
+//! | Check a scene file, and write its recording, report and film | [`Scene::load`], [`Scene::run`] |
+//! | Make the report and the film of a recording again | [`report()`] |
+//! | Draw a scene, a recording, a mesh or a volume | [`render()`] |
+//! | Follow long work, or stop it | [`Monitor`] |
+//! | Strike a billet in a game, and get its mesh back | [`forge`] |
+//! | Heat and quench a piece frame by frame | [`treat`] |
+//! | Draw volumes into a program's own picture | `Overlay`, with the `wgpu-30` feature |
+//!
+//! The first three do what the program's `run`, `report` and `render` do. All that is documented here keeps
+//! working in later releases. Bad input gives an [`Error`], whose [`Problem`]s each have a place, a cause
+//! and a mend. The default feature `cli` builds the program, and a library that leaves it out builds sooner.
 //!
 //! ```
 //! use hotwork::{RunOptions, Scene};
@@ -33,6 +43,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Public only for the program and its tests, with no stable API.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod desk;

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
-use hotwork_link::{Link, LinkError};
+use hotwork_core::Mistake;
+use hotwork_link::Link;
 use hotwork_plc::Clock;
 use hotwork_record::{Ending, Recording, Writer};
 use hotwork_scene::{Control, Model, Pace, Progress, RunError};
@@ -16,7 +17,7 @@ use crate::{Error, ErrorKind, Monitor, RunOptions};
 /// While a run goes on in a thread of its own, its monitor is attended to this often.
 const ATTEND_INTERVAL: Duration = Duration::from_millis(20);
 
-pub(crate) fn link_error(scene: &Path, error: LinkError) -> Error {
+pub(crate) fn link_error(scene: &Path, error: Mistake) -> Error {
     Error::new(ErrorKind::Link, scene, error.message).with_mend(error.mend)
 }
 
@@ -84,7 +85,7 @@ impl Pacer {
                 progress: Some(&mut progress),
                 pace,
                 finished: Some(&finished),
-                stop_at: None,
+                ..Control::default()
             };
             Ok(hotwork_scene::run(model, Writer::new(out)?, control)?.ending)
         };

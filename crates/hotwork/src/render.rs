@@ -50,7 +50,7 @@ pub struct RenderOptions {
     pub overrides: Vec<String>,
     /// Which grid of a bare volume to draw.
     pub grid: Option<String>,
-    /// How to read a bare volume, such as the size of raw voxels.
+    /// How to read a bare volume, such as the size of raw voxels. The type is that of `hotwork-vdb`.
     pub volume: ReadOptions,
     /// The length of one unit of a bare mesh whose format states none.
     pub unit_m: Option<f64>,

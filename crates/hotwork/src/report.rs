@@ -82,6 +82,8 @@ pub struct Outcome {
 }
 
 /// Writes the report, curves and film of a recording into `folder`, as a run does.
+///
+/// Nothing is run, so of `options` only `film`, `units` and `resume` count.
 pub fn report(
     recording: impl AsRef<Path>,
     folder: impl AsRef<Path>,

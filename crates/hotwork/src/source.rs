@@ -19,8 +19,8 @@ pub(crate) enum Source {
     Sequence(Sequence),
 }
 
-pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+pub(crate) fn has_extension(path: &Path, lower_case: &str) -> bool {
+    hotwork_core::extension(path) == lower_case
 }
 
 pub(crate) fn open_recording(path: &Path) -> Result<Recording, Error> {

@@ -19,10 +19,8 @@ use std::path::Path;
 
 use glam::{DVec3, Vec3};
 use hotwork_billet::gpu::Twin;
-use hotwork_billet::{
-    BilletError, Blade, Body, Exposure, MOST_CELLS, Options, Solid, Surroundings,
-};
-use hotwork_core::Kelvin;
+use hotwork_billet::{Blade, Body, Exposure, MOST_CELLS, Options, Solid, Surroundings};
+use hotwork_core::{Kelvin, Mistake};
 use hotwork_gpu::{Gpu, GpuError};
 use hotwork_mesh::{CREASE_RAD, TriMesh};
 use hotwork_steel::Steel;
@@ -180,7 +178,7 @@ fn refuse(message: impl std::fmt::Display, mend: impl Into<String>) -> Error {
     Error::input(Path::new("piece"), message).with_mend(mend)
 }
 
-fn unusable(error: BilletError) -> Error {
+fn unusable(error: Mistake) -> Error {
     refuse(error.message, error.mend)
 }
 

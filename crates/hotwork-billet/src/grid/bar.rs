@@ -1,12 +1,12 @@
 //! Cells that fill a rectangular bar.
 
 use glam::DVec3;
+use hotwork_core::Mistake;
 
 use super::spacing::check_cell_count;
 use super::{Cell, Frame, Lattice, Patch, Resolution};
-use crate::BilletError;
 
-pub(super) fn lattice(size_m: DVec3, resolution: Resolution) -> Result<Lattice, BilletError> {
+pub(super) fn lattice(size_m: DVec3, resolution: Resolution) -> Result<Lattice, Mistake> {
     let spacings = size_m.to_array().map(|size| resolution.across(size, size_m.min_element()));
     check_cell_count(spacings.iter().map(|s| s.count()).product(), resolution)?;
     let edges = std::array::from_fn(|a| spacings[a].edges(-0.5 * size_m[a], 0.5 * size_m[a]));

@@ -7,11 +7,12 @@
 use std::collections::BTreeMap;
 
 use glam::DVec3;
+use hotwork_core::Mistake;
 
 use super::clip::{self, Cut, Facet};
 use super::spacing::{Spacing, check_cell_count};
 use super::{Cell, Frame, Grid, Lattice, Patch, Resolution};
-use crate::{BilletError, MOST_CELLS, Solid};
+use crate::{MOST_CELLS, Solid};
 
 /// The steel's volume in whole cells, by default: for a blade, and from 25 mm of thickness on.
 const WHOLE_CELLS: (f64, f64) = (12_000.0, 40_000.0);
@@ -28,7 +29,7 @@ const NOTHING: f64 = 1e-7;
 
 /// By default each axis has equally many cells to the mean line through the steel along it. A blade
 /// thus gets cells of 0.1 mm through its thickness and of several millimetres along its length.
-pub(super) fn lattice(solid: &Solid, resolution: Resolution) -> Result<Lattice, BilletError> {
+pub(super) fn lattice(solid: &Solid, resolution: Resolution) -> Result<Lattice, Mistake> {
     let (size_m, chords_m) = (solid.size_m(), solid.chords_m());
     let cell_m = resolution.cell_m.map_or_else(
         || {
@@ -61,7 +62,7 @@ struct Filling {
     openings_m2: DVec3,
 }
 
-pub(super) fn grid(solid: &Solid, lattice: Lattice) -> Result<Grid, BilletError> {
+pub(super) fn grid(solid: &Solid, lattice: Lattice) -> Result<Grid, Mistake> {
     let mut cuts = clip::cuts(solid, &lattice);
     let mut fillings = fill(&lattice, &cuts)?;
     join_slivers(&lattice, &mut cuts, &mut fillings);
@@ -105,7 +106,7 @@ fn previous_site(mut site: [usize; 3], axis: usize) -> Option<[usize; 3]> {
 
 /// The steel in a box is closed by its surface and its open faces, so each face follows from the
 /// one before it.
-fn fill(lattice: &Lattice, cuts: &BTreeMap<usize, Cut>) -> Result<Vec<Filling>, BilletError> {
+fn fill(lattice: &Lattice, cuts: &BTreeMap<usize, Cut>) -> Result<Vec<Filling>, Mistake> {
     let mut fillings = vec![Filling::default(); lattice.site_count()];
     for number in 0..fillings.len() {
         let site = lattice.site(number);
@@ -119,7 +120,7 @@ fn fill(lattice: &Lattice, cuts: &BTreeMap<usize, Cut>) -> Result<Vec<Filling>, 
         let volume_m3 = (openings_m2 * widths + first).element_sum() / 3.0;
         let share = volume_m3 / widths.element_product();
         if !(-0.01..=1.01).contains(&share) {
-            return Err(BilletError::new(
+            return Err(Mistake::new(
                 format!(
                     "the mesh overlaps itself or is inside out near {:.1} mm from its middle",
                     lattice.middle(site) * 1e3

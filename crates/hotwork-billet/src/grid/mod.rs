@@ -12,11 +12,12 @@ mod round;
 mod spacing;
 
 use glam::DVec3;
+use hotwork_core::Mistake;
 
 pub(crate) use lattice::{Frame, Lattice};
 pub(crate) use spacing::Resolution;
 
-use crate::{BilletError, Shape};
+use crate::Shape;
 
 /// A piece of the surface, in the body's own axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,7 +77,7 @@ impl Grid {
     const EMPTY: u32 = u32::MAX;
 
     /// The lattice that suits a shape, if it is not too large. This takes little time or memory.
-    pub fn lattice_for(shape: &Shape, resolution: Resolution) -> Result<Lattice, BilletError> {
+    pub fn lattice_for(shape: &Shape, resolution: Resolution) -> Result<Lattice, Mistake> {
         match *shape {
             Shape::Solid(ref solid) => cut::lattice(solid, resolution),
             Shape::Bar { .. } => bar::lattice(shape.bounds_m()[1] * 2.0, resolution),
@@ -89,7 +90,7 @@ impl Grid {
         }
     }
 
-    pub fn new(shape: &Shape, lattice: Lattice) -> Result<Self, BilletError> {
+    pub fn new(shape: &Shape, lattice: Lattice) -> Result<Self, Mistake> {
         let cell = match shape {
             Shape::Solid(solid) => return cut::grid(solid, lattice),
             Shape::Bar { .. } => bar::cell,

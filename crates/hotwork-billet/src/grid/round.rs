@@ -5,10 +5,10 @@
 use std::f64::consts::TAU;
 
 use glam::DVec3;
+use hotwork_core::Mistake;
 
 use super::spacing::{check_cell_count, edges_of};
 use super::{Cell, Frame, Lattice, Patch, Resolution};
-use crate::BilletError;
 
 /// Enough for a round that lies half in a tank, since the wet share of each patch is counted.
 const SECTORS: f64 = 12.0;
@@ -20,7 +20,7 @@ pub(super) fn lattice(
     [inner_m, outer_m]: [f64; 2],
     length_m: f64,
     resolution: Resolution,
-) -> Result<Lattice, BilletError> {
+) -> Result<Lattice, Mistake> {
     let solid = inner_m == 0.0;
     let across_m = if solid { 2.0 * outer_m } else { outer_m - inner_m };
     let thinnest_m = across_m.min(length_m);

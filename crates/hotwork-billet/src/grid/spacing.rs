@@ -3,7 +3,7 @@
 //! A quench is decided in the first millimetre, so cells are thin at a surface and grow inwards.
 //! The thinnest also keeps the boiling curve single-valued across half a cell.
 
-use crate::BilletError;
+use hotwork_core::Mistake;
 
 /// How finely a body is divided.
 #[derive(Clone, Copy, Debug)]
@@ -96,7 +96,7 @@ pub(crate) fn edges_of(widths: &[f64], low: f64, high: f64) -> Vec<f64> {
 }
 
 /// Refuses a grid of too many cells.
-pub(crate) fn check_cell_count(count: f64, resolution: Resolution) -> Result<(), BilletError> {
+pub(crate) fn check_cell_count(count: f64, resolution: Resolution) -> Result<(), Mistake> {
     let most = resolution.most_cells;
     let excess = count / most as f64;
     if excess <= 1.0 {
@@ -110,5 +110,5 @@ pub(crate) fn check_cell_count(count: f64, resolution: Resolution) -> Result<(),
         None => "refine the cells less".to_owned(),
     };
     let message = format!("the billet would have {count:.0} cells, and the limit is {most}");
-    Err(BilletError::new(message, mend))
+    Err(Mistake::new(message, mend))
 }

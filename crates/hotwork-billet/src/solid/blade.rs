@@ -1,9 +1,9 @@
 //! A single-edged blade: its tip towards +X, its edge towards -Y, and its thickness along Z.
 
 use glam::{DVec3, Vec3};
+use hotwork_core::Mistake;
 
 use super::Solid;
-use crate::BilletError;
 use crate::shape::check_size;
 
 /// The most stations of an outline.
@@ -46,7 +46,7 @@ impl Blade {
         std::iter::once([0.0, 0.0, width_m]).chain(curved).collect()
     }
 
-    fn check(&self) -> Result<(), BilletError> {
+    fn check(&self) -> Result<(), Mistake> {
         let sizes = [
             ("thickness", self.thickness_m),
             ("tip thickness", self.tip_thickness_m),
@@ -55,7 +55,7 @@ impl Blade {
         ];
         sizes.into_iter().try_for_each(|(name, size_m)| check_size(name, size_m))?;
         let (stations, fail) =
-            (&self.outline_m, |message: String, mend: &str| Err(BilletError::new(message, mend)));
+            (&self.outline_m, |message: String, mend: &str| Err(Mistake::new(message, mend)));
         if self.edge_m > self.thickness_m.min(self.tip_thickness_m) {
             return fail(
                 "the blade's edge is thicker than its spine".into(),
@@ -120,7 +120,7 @@ impl Blade {
     }
 
     /// Its solid, about the middle of its bounding box.
-    pub fn solid(&self) -> Result<Solid, BilletError> {
+    pub fn solid(&self) -> Result<Solid, Mistake> {
         self.check()?;
         let widths_m = self.outline_m.iter().map(|[_, edge, spine]| spine - edge);
         let widest_m = widths_m.fold(0.0, f64::max);

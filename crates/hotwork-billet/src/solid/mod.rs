@@ -7,12 +7,12 @@ mod inside;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
+use hotwork_core::Mistake;
 use hotwork_mesh::{CREASE_RAD, TriMesh};
 
 pub use blade::Blade;
 
 use self::inside::Columns;
-use crate::BilletError;
 use crate::shape::{SLACK_M, check_size};
 
 /// The most triangles that a solid may have. Each vertex's temperature is recorded for the film.
@@ -36,16 +36,16 @@ struct Shared {
 
 impl Solid {
     /// The solid that a mesh in metres encloses. The mesh may be wound either way.
-    pub fn from_mesh(mesh: &TriMesh) -> Result<Self, BilletError> {
+    pub fn from_mesh(mesh: &TriMesh) -> Result<Self, Mistake> {
         if mesh.triangles.len() > MOST_TRIANGLES {
             let message = format!(
                 "the mesh has {} triangles, and a billet may have {MOST_TRIANGLES}",
                 mesh.triangles.len()
             );
-            return Err(BilletError::new(message, "export it more coarsely"));
+            return Err(Mistake::new(message, "export it more coarsely"));
         }
         if mesh.triangles.is_empty() || !mesh.is_closed() {
-            return Err(BilletError::new(
+            return Err(Mistake::new(
                 "the mesh is not closed, so it has no inside",
                 "fill its holes and turn all its faces the same way, or export it again as a solid",
             ));
@@ -53,13 +53,10 @@ impl Solid {
         Self::new(mesh.corners().collect(), "part")
     }
 
-    fn new(mut triangles: Vec<[Vec3; 3]>, noun: &'static str) -> Result<Self, BilletError> {
+    fn new(mut triangles: Vec<[Vec3; 3]>, noun: &'static str) -> Result<Self, Mistake> {
         let corners = || triangles.iter().flatten().copied();
         if !corners().all(Vec3::is_finite) {
-            return Err(BilletError::new(
-                "a corner of the mesh is not a number",
-                "export it again",
-            ));
+            return Err(Mistake::new("a corner of the mesh is not a number", "export it again"));
         }
         let middle =
             0.5 * (corners().fold(Vec3::MAX, Vec3::min) + corners().fold(Vec3::MIN, Vec3::max));

@@ -6,6 +6,7 @@
 use std::f64::consts::TAU;
 
 use glam::{DMat3, DVec3};
+use hotwork_mesh::Sets;
 use hotwork_stress::{Element, Mesh, shape_functions};
 
 use crate::Shape;
@@ -37,39 +38,6 @@ pub(crate) struct Blocks {
     pub mesh: Mesh,
     pub blocks: Vec<Block>,
     pub block_of_cell: Vec<u32>,
-}
-
-/// Numbers that can be joined into sets.
-struct Sets(Vec<u32>);
-
-impl Sets {
-    fn new(count: usize) -> Self {
-        Self((0..count as u32).collect())
-    }
-
-    fn first_of(&mut self, mut member: usize) -> usize {
-        while self.0[member] as usize != member {
-            self.0[member] = self.0[self.0[member] as usize];
-            member = self.0[member] as usize;
-        }
-        member
-    }
-
-    fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.first_of(a), self.first_of(b));
-        self.0[a.max(b)] = a.min(b) as u32;
-    }
-
-    /// The set of each member, numbered from 0 as they first appear, and how many there are.
-    fn numbered(mut self) -> (Vec<u32>, usize) {
-        let (mut numbers, mut count) = (Vec::with_capacity(self.0.len()), 0);
-        for member in 0..self.0.len() {
-            let first = self.first_of(member);
-            numbers.push(if first == member { count as u32 } else { numbers[first] });
-            count += usize::from(first == member);
-        }
-        (numbers, count)
-    }
 }
 
 impl Blocks {

@@ -3,11 +3,11 @@
 use std::f64::consts::{PI, TAU};
 
 use glam::{DAffine3, DMat3, DVec2, DVec3};
-use hotwork_mesh::{Bounds, TriMesh};
+use hotwork_mesh::{Bounds, TriMesh, outer};
 
 use super::hull::hull;
 use crate::Body;
-use crate::algebra::{eigen, outer};
+use crate::algebra::eigen;
 use crate::body::area_vector;
 use crate::hash::Map;
 

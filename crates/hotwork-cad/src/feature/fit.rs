@@ -6,8 +6,9 @@
 use std::f64::consts::TAU;
 
 use glam::{DMat3, DVec2, DVec3};
+use hotwork_mesh::outer;
 
-use crate::algebra::{eigen, least_squares, outer};
+use crate::algebra::{eigen, least_squares};
 use crate::{Axis, Shape};
 
 #[derive(Clone, Copy, PartialEq)]

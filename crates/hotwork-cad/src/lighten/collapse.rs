@@ -5,10 +5,10 @@
 //! tolerance. The error allowed rises in stages, so the cheapest points go first.
 
 use glam::DVec3;
+use hotwork_mesh::triangle_distance_squared;
 
 use super::original::{HARD, Links, Original, SHARP};
 use crate::body::area_vector;
-use crate::bvh::triangle_distance_squared;
 use crate::feature::planes::Flats;
 use crate::topology::{NONE, next, previous};
 

@@ -7,10 +7,10 @@
 //! point of the triangle is near the piece.
 
 use glam::DVec3;
+use hotwork_mesh::segment_distance_squared;
 
 use crate::Body;
 use crate::body::area_vector;
-use crate::bvh::segment_distance_squared;
 use crate::feature::SHARP_COSINE;
 use crate::topology::{NONE, ends, next, previous};
 

@@ -7,10 +7,10 @@ mod plain;
 
 use std::path::{Path, PathBuf};
 
-use hotwork_core::{FileError, printable, read_bytes};
+use hotwork_core::{FileError, extension, printable, read_bytes};
 use hotwork_mesh::MAX_FILE_BYTES;
 
-use crate::{Assembly, Cause, MAX_PLACED_TRIANGLES, extension, step};
+use crate::{Assembly, Cause, MAX_PLACED_TRIANGLES, step};
 
 /// The endings of the files that are read, in any letter case.
 pub const EXTENSIONS: [&str; 9] = ["step", "stp", "p21", "fbx", "glb", "gltf", "dae", "obj", "stl"];

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use glam::{DAffine3, DVec3, DVec4};
+use hotwork_mesh::segment_distance;
 
 use super::divide::{arc_steps, divide, evenly, within};
 use super::nurbs::Basis;
@@ -151,9 +152,7 @@ impl Curve {
                     divide(|t| [self.at(t)[0]], &within(&stations, self.period(), span), chord_m);
                 let [a, middle, b] = [from, from.midpoint(to), to].map(|t| self.at(t)[0]);
                 let least = if a.distance(b) < a.distance(middle) { 4 } else { 2 };
-                if cuts.len() <= least
-                    && crate::bvh::segment_distance(middle, a, b) > 1e-3 * chord_m
-                {
+                if cuts.len() <= least && segment_distance(middle, a, b) > 1e-3 * chord_m {
                     cuts = evenly(span, 2 * least - 2);
                 }
                 if from > to {

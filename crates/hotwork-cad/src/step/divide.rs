@@ -1,8 +1,7 @@
 //! Where to cut a curve so that its chords stay close to it.
 
 use glam::DVec3;
-
-use crate::bvh::segment_distance;
+use hotwork_mesh::segment_distance;
 
 /// The most that one chord may turn through, so that small round things stay round.
 const MOST_TURN_RAD: f64 = 22.5_f64.to_radians();

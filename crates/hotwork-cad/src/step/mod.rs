@@ -41,7 +41,7 @@ const MAX_FILE_DEPTH: usize = 16;
 
 /// Whether the name ends in `.step`, `.stp` or `.p21`, in any letter case.
 pub fn is_step_path(path: &Path) -> bool {
-    ["step", "stp", "p21"].contains(&crate::extension(path).as_str())
+    ["step", "stp", "p21"].contains(&hotwork_core::extension(path).as_str())
 }
 
 /// A body, and for each of its surfaces the entities that may give it a colour, nearest first.

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::sync::OnceLock;
 
 use glam::{DAffine3, DVec2, DVec3, Vec2Swizzles};
-use hotwork_mesh::Bounds;
+use hotwork_mesh::{Bounds, segment_distance};
 
 use super::curve::{Curve, wrapped};
 use super::divide::{arc_steps, divide, evenly, within};
@@ -98,8 +98,7 @@ fn profile(curve: &Curve, axis: Axis, rim: &[DVec3]) -> (Vec<f64>, Option<f64>) 
     let miss = |span: &[f64; 2]| -> f64 {
         let along: Vec<_> = evenly(*span, 64).iter().map(|&t| meridian(t).extend(0.0)).collect();
         let to_span = |point: DVec3| {
-            let gaps =
-                along.array_windows().map(|[a, b]| crate::bvh::segment_distance(point, *a, *b));
+            let gaps = along.array_windows().map(|[a, b]| segment_distance(point, *a, *b));
             gaps.fold(f64::MAX, f64::min)
         };
         rim.iter().map(|point| to_span(axis.meridian(*point).extend(0.0))).sum()

@@ -69,35 +69,21 @@ pub(super) struct Structure<'a> {
 impl<'a> Structure<'a> {
     /// Adds the file's tree to an empty assembly.
     pub fn read(file: &'a File, assembly: &'a mut Assembly, stem: &str) -> Result<Self, Cause> {
-        let (
-            shapes,
-            uses,
-            documents,
-            owners,
-            tied,
-            placings,
-            contents,
-            item_places,
-            items,
-            outside,
-            open,
-            seen,
-        ) = Default::default();
         let mut this = Self {
             file,
             assembly,
-            shapes,
-            uses,
-            documents,
-            owners,
-            tied,
-            placings,
-            contents,
-            item_places,
-            items,
-            outside,
-            open,
-            seen,
+            shapes: Map::default(),
+            uses: Map::default(),
+            documents: Map::default(),
+            owners: Map::default(),
+            tied: Map::default(),
+            placings: Map::default(),
+            contents: Map::default(),
+            item_places: Map::default(),
+            items: Vec::new(),
+            outside: Vec::new(),
+            open: Vec::new(),
+            seen: Set::default(),
         };
         this.index()?;
         let mut used: Set<u64> =

@@ -6,14 +6,11 @@ mod obj;
 use std::path::{Path, PathBuf};
 
 use glam::{DVec3, Vec3};
-use hotwork_core::{FileError, Staged};
+use hotwork_core::{FileError, Staged, extension};
 use hotwork_mesh::{TriMesh, UpAxis};
 
 use crate::body::{Builder, Facet, area_vector};
-use crate::{Assembly, Surface, extension};
-
-/// The endings of the files that are written, in any letter case.
-pub const WRITTEN_EXTENSIONS: [&str; 4] = ["glb", "gltf", "obj", "stl"];
+use crate::{Assembly, Surface};
 
 /// A name, and a value for each vertex.
 pub type Attribute<'a> = (&'a str, &'a [f32]);

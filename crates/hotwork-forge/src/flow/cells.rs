@@ -8,6 +8,7 @@
 use std::f64::consts::TAU;
 
 use glam::{DMat3, DVec3};
+use hotwork_mesh::outer;
 
 use super::Increment;
 use super::linear::Slabs;
@@ -59,10 +60,6 @@ pub(super) struct Cell {
 
 /// Stiffness between the corners of one cell.
 pub(super) type Block = [[DMat3; 8]; 8];
-
-pub(super) fn outer(a: DVec3, b: DVec3) -> DMat3 {
-    DMat3::from_cols(a * b.x, a * b.y, a * b.z)
-}
 
 pub(crate) fn trace(m: DMat3) -> f64 {
     m.x_axis.x + m.y_axis.y + m.z_axis.z

@@ -3,9 +3,10 @@
 use std::f64::consts::TAU;
 
 use glam::{DMat3, DVec3};
+use hotwork_mesh::outer;
 
 use super::Increment;
-use super::cells::{Block, System, outer};
+use super::cells::{Block, System};
 use crate::Friction;
 use crate::surface::NONE;
 

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use glam::{DMat3, DVec3};
-use hotwork_mesh::Bounds;
+use hotwork_mesh::{Bounds, outer};
 use rayon::prelude::*;
 
 use super::{Surface, Vertex};
@@ -111,8 +111,8 @@ fn crossing(level: &dyn Fn(DVec3) -> f64, inner: DVec3, outer: DVec3) -> (DVec3,
 /// The point nearest to some planes that strays least from the middle of their points.
 fn best_fit(planes: &[(DVec3, DVec3)]) -> DVec3 {
     let mut at = planes.iter().map(|plane| plane.0).sum::<DVec3>() / planes.len() as f64;
-    let outer = |n: DVec3| DMat3::from_cols(n * n.x, n * n.y, n * n.z);
-    let damped = planes.iter().fold(0.1 * DMat3::IDENTITY, |sum, plane| sum + outer(plane.1));
+    let damped =
+        planes.iter().fold(0.1 * DMat3::IDENTITY, |sum, plane| sum + outer(plane.1, plane.1));
     let inverse = damped.inverse();
     for _ in 0..4 {
         at += inverse * planes.iter().map(|&(p, n)| n * n.dot(p - at)).sum::<DVec3>();

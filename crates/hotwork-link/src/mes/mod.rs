@@ -6,10 +6,9 @@ mod outbox;
 use std::sync::Arc;
 use std::time::Duration;
 
+use hotwork_core::Mistake;
 use hotwork_plc::Mes;
 use serde_json::Value;
-
-use crate::LinkError;
 
 pub use courier::{Courier, Delivery};
 pub use outbox::Outbox;
@@ -68,7 +67,7 @@ fn roots() -> ureq::tls::RootCerts {
 
 impl Client {
     /// Reads the token from the environment.
-    pub fn new(settings: &Mes) -> Result<Self, LinkError> {
+    pub fn new(settings: &Mes) -> Result<Self, Mistake> {
         let token = settings
             .token_env
             .as_deref()
@@ -78,7 +77,7 @@ impl Client {
             .as_ref()
             .is_some_and(|token| !token.trim().bytes().all(|byte| byte.is_ascii_graphic()))
         {
-            return Err(LinkError::new(
+            return Err(Mistake::new(
                 "the token for the MES holds a space or a character that is not ASCII",
                 "set the variable to the token alone, without `Bearer`",
             ));
@@ -138,10 +137,10 @@ impl Client {
     }
 
     /// The job, if the scene has one. `go_on` is asked between tries.
-    pub fn job(&self, go_on: &mut dyn FnMut() -> bool) -> Result<Option<Job>, LinkError> {
+    pub fn job(&self, go_on: &mut dyn FnMut() -> bool) -> Result<Option<Job>, Mistake> {
         let Some(url) = &self.settings.job else { return Ok(None) };
         let failed = |cause: &dyn std::fmt::Display, mend: &str| {
-            LinkError::new(format!("the job cannot be fetched from {url}: {cause}"), mend)
+            Mistake::new(format!("the job cannot be fetched from {url}: {cause}"), mend)
         };
         let mut failures = 0;
         let bytes = loop {

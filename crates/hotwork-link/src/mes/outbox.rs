@@ -6,9 +6,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use hotwork_core::Mistake;
 use serde_json::Value;
-
-use crate::LinkError;
 
 const PREFIX: &str = "hotwork-";
 /// The folder within for results that the server will not have.
@@ -23,10 +22,10 @@ pub struct Outbox {
 
 impl Outbox {
     /// Opens the folder, with whatever earlier runs have left in it.
-    pub fn open(folder: &Path) -> Result<Self, LinkError> {
+    pub fn open(folder: &Path) -> Result<Self, Mistake> {
         fs::create_dir_all(folder).map_err(|error| {
             let message = format!("results cannot be kept in {}: {error}", folder.display());
-            LinkError::new(message, "name a folder that can be written in `mes.outbox`")
+            Mistake::new(message, "name a folder that can be written in `mes.outbox`")
         })?;
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         let run = format!(

@@ -9,8 +9,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use hotwork_core::Mistake;
+
 use super::tables::Tables;
-use crate::LinkError;
+use crate::cannot_listen;
 use crate::image::Image;
 
 const HEADER_BYTES: usize = 7;
@@ -53,8 +55,8 @@ pub(crate) fn serve(
     listen: &str,
     unit: Option<u8>,
     most: usize,
-) -> Result<JoinHandle<()>, LinkError> {
-    let failed = |error| LinkError::listening("Modbus", listen, &error);
+) -> Result<JoinHandle<()>, Mistake> {
+    let failed = |error| cannot_listen("Modbus", listen, &error);
     let listener = TcpListener::bind(listen).map_err(failed)?;
     listener.set_nonblocking(true).map_err(failed)?;
     let address = listener.local_addr().map_err(failed)?;

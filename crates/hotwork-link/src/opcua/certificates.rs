@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hotwork_core::Mistake;
 use hotwork_plc::{OpcUa, Security};
 use opcua::crypto::{CertificateStore, X509Data};
 use opcua::types::ApplicationDescription;
 
 use super::{APPLICATION_NAME, APPLICATION_URI};
-use crate::LinkError;
 
 const CERTIFICATE: &str = "own/cert.der";
 const KEY: &str = "private/private.pem";
@@ -26,11 +26,11 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 
 impl Folder {
     /// Makes our own certificate for `host`, unless there is one.
-    pub fn open(settings: &OpcUa, host: &str) -> Result<Self, LinkError> {
+    pub fn open(settings: &OpcUa, host: &str) -> Result<Self, Mistake> {
         let unusable = |path: &Path, cause: &dyn std::fmt::Display| {
             let message =
                 format!("the OPC UA certificates in {} cannot be used: {cause}", path.display());
-            LinkError::new(
+            Mistake::new(
                 message,
                 format!(
                     "`plc.opcua.certificates` must be a folder that can be written; without its {CERTIFICATE} and {KEY}, new ones are made"

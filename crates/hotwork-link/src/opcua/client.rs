@@ -7,6 +7,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use hotwork_core::Mistake;
 use hotwork_plc::{Binding, OpcUa, Security, TagId, Wire};
 use opcua::client::{ClientBuilder, IdentityToken, Session};
 use opcua::crypto::SecurityPolicy;
@@ -18,7 +19,6 @@ use tokio::runtime::Runtime;
 
 use super::certificates::Folder;
 use super::{APPLICATION_NAME, APPLICATION_URI, number, variant};
-use crate::LinkError;
 use crate::poll::{Dial, Failure, Line};
 
 /// Most nodes in one request. An S7-1200 takes this many.
@@ -44,7 +44,7 @@ pub(crate) struct Connection {
 }
 
 impl Client {
-    pub fn new(settings: &OpcUa, url: &str) -> Result<Self, LinkError> {
+    pub fn new(settings: &OpcUa, url: &str) -> Result<Self, Mistake> {
         Ok(Self {
             url: url.to_owned(),
             security: settings.security,

@@ -5,10 +5,9 @@ mod client;
 mod nodes;
 mod server;
 
+use hotwork_core::Mistake;
 use hotwork_plc::{OpcUa, Type};
 use opcua::types::{DataTypeId, Variant};
-
-use crate::LinkError;
 
 pub(crate) use client::Client;
 pub(crate) use server::serve;
@@ -17,20 +16,17 @@ const APPLICATION_NAME: &str = "hotwork";
 const APPLICATION_URI: &str = "urn:hotwork";
 
 /// The user and the password, if there is one.
-fn login(settings: &OpcUa) -> Result<Option<(String, String)>, LinkError> {
+fn login(settings: &OpcUa) -> Result<Option<(String, String)>, Mistake> {
     let with_password = |(user, variable): &(String, String)| {
         Ok((user.clone(), crate::secret(variable, "plc.opcua.password_env")?))
     };
     settings.login.as_ref().map(with_password).transpose()
 }
 
-fn runtime() -> Result<tokio::runtime::Runtime, LinkError> {
+fn runtime() -> Result<tokio::runtime::Runtime, Mistake> {
     let built = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
     built.map_err(|error| {
-        LinkError::new(
-            format!("OPC UA cannot start: {error}"),
-            "close some programs, and try again",
-        )
+        Mistake::new(format!("OPC UA cannot start: {error}"), "close some programs, and try again")
     })
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use hotwork_core::Mistake;
 use hotwork_plc::{OpcUa, Security};
 use opcua::crypto::SecurityPolicy;
 use opcua::server::address_space::AddressSpace;
@@ -20,7 +21,7 @@ use tokio::net::{TcpListener, TcpSocket};
 use super::certificates::Folder;
 use super::nodes::{Nodes, data_value};
 use super::{APPLICATION_NAME, APPLICATION_URI};
-use crate::LinkError;
+use crate::cannot_listen;
 use crate::image::Image;
 
 const MAX_SESSIONS: usize = 64;
@@ -47,10 +48,10 @@ pub(crate) fn serve(
     image: Arc<Image>,
     settings: &OpcUa,
     listen: &str,
-) -> Result<JoinHandle<()>, LinkError> {
+) -> Result<JoinHandle<()>, Mistake> {
     let (login, runtime) = (super::login(settings)?, super::runtime()?);
     let entered = runtime.enter();
-    let failed = |error| LinkError::listening("OPC UA", listen, &error);
+    let failed = |error| cannot_listen("OPC UA", listen, &error);
     let address = listen.to_socket_addrs().map_err(failed)?.next();
     let listener =
         address.map_or_else(|| Err(std::io::ErrorKind::NotFound.into()), bind).map_err(failed)?;
@@ -107,7 +108,7 @@ pub(crate) fn serve(
         builder = builder.add_endpoint(mode.to_string(), endpoint);
     }
     let (server, handle) = builder.build().map_err(|cause| {
-        LinkError::new(format!("the OPC UA server cannot start: {cause}"), "check `plc.opcua`")
+        Mistake::new(format!("the OPC UA server cannot start: {cause}"), "check `plc.opcua`")
     })?;
     runtime.spawn(server.run_with(listener));
     drop(entered);

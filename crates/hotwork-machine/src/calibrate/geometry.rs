@@ -55,6 +55,11 @@ fn commands(
 ) -> Result<(Vec<Command>, Vec<usize>), Diagnostic> {
     let mut given = Vec::new();
     for (number, axis) in machine.axes.iter().enumerate().filter(|(_, axis)| !axis.is_loose) {
+        // A joint with no column is at 0, but an empty one is more likely a slip.
+        if sheet.empty.iter().any(|name| name.eq_ignore_ascii_case(&axis.name)) {
+            let message = format!("the column of the joint `{}` is empty", printable(&axis.name));
+            return Err(sheet.error(message, "fill it in, or take it out if the joint was at 0"));
+        }
         given.extend(joint_column(sheet, &axis.name, axis.motion)?.map(|column| (number, column)));
     }
     used.extend(given.iter().map(|(_, column)| column));

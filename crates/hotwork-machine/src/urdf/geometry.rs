@@ -5,19 +5,13 @@
 //! and the name of one of its parts.
 
 use glam::{DAffine3, DVec3};
+use hotwork_cad::linear_from_srgb;
 use hotwork_core::printable;
 use hotwork_core::xml::{Node, child, children};
 use hotwork_mesh::{MAX_TRIANGLES, Part, TriMesh};
 
 use super::Reader;
 use crate::{Link, Round};
-
-/// The sRGB transfer function of IEC 61966-2-1, inverted. URDF colours are picked on a screen.
-fn linear_from_srgb(channel: f64) -> f32 {
-    let channel = channel.clamp(0.0, 1.0);
-    (if channel <= 0.04045 { channel / 12.92 } else { ((channel + 0.055) / 1.055).powf(2.4) })
-        as f32
-}
 
 /// A material's own colour. A malformed one is left out, as ROS leaves it.
 fn own_color(material: Node) -> Option<[f32; 3]> {

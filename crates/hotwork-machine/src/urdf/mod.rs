@@ -14,7 +14,7 @@ use std::path::Path;
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use hotwork_core::xml::{self, Node, XmlError, child, children};
-use hotwork_core::{Diagnostic, Diagnostics, Source, printable, read_text};
+use hotwork_core::{Diagnostic, Diagnostics, Source, extension, printable, read_text};
 
 pub(crate) use self::package::Packages;
 use crate::{Machine, xacro};
@@ -28,8 +28,7 @@ const MAX_NUMBER: f64 = 1e9;
 
 /// Whether the name ends in `.urdf` or `.xacro`, in any letter case.
 pub fn is_urdf_path(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    extension.eq_ignore_ascii_case("urdf") || extension.eq_ignore_ascii_case("xacro")
+    matches!(extension(path).as_str(), "urdf" | "xacro")
 }
 
 pub(crate) fn not_xml(source: &Source, error: &XmlError) -> Diagnostic {
@@ -45,8 +44,7 @@ fn source(path: &Path, packages: &Packages) -> Result<Source, Diagnostic> {
             document.descendants().any(|node| node.tag_name().name().starts_with("xacro_"))
         })
     };
-    let is_xacro =
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xacro"));
+    let is_xacro = extension(path) == "xacro";
     Ok(match is_xacro || text.contains("<xacro:") && xml::tidy(&text).is_ok_and(uses_macros) {
         true => Source::new(
             format!("{} (expanded)", path.display()),

@@ -106,10 +106,8 @@ impl Expander<'_> {
                 .split_once(char::is_whitespace)
                 .map_or("", |(_, default)| default.trim())
                 .to_owned(),
-            ("dirname", "") => self
-                .folder
-                .join(".")
-                .canonicalize()
+            // On Windows a canonical path starts with `\\?\`, after which `/` parts no folders.
+            ("dirname", "") => std::path::absolute(self.folder.join("."))
                 .map_err(|error| error.to_string())?
                 .display()
                 .to_string(),

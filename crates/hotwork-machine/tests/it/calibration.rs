@@ -91,6 +91,13 @@ fn a_rod_shows_its_backlash_its_dead_zone_and_its_run_out() {
 }
 
 #[test]
+fn a_joint_whose_column_is_empty_is_not_taken_to_be_at_zero() {
+    let poses = sheet("left (mm),right (mm),x (mm)\n1,,1\n2,,2");
+    let error = calibrate(&fingers(), &[poses], 1, DVec3::ZERO).unwrap_err();
+    assert!(error.message.contains("`right` is empty"), "{error}");
+}
+
+#[test]
 fn strokes_give_a_delay_for_each_pressure_and_a_lag_of_148_ms() {
     // A cycloid, which is not the shape that is fitted.
     let way = |share: f64| {

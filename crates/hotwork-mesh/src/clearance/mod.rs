@@ -16,7 +16,7 @@ pub use self::nearest::{Gap, Hint};
 pub use self::sweep::Approach;
 use self::triangle::Triangle;
 use crate::normals::weld;
-use crate::{Bounds, TriMesh};
+use crate::{Bounds, Sets, TriMesh};
 
 /// The most triangles in a leaf.
 const LEAF: usize = 2;
@@ -230,31 +230,24 @@ impl Hull {
 /// Finds which triangles belong to closed pieces, turns them outwards, and gives a corner of each piece.
 fn sort_out(corners: &[[Vec3; 3]]) -> (Vec<Face>, Vec<DVec3>) {
     let (triangles, count) = weld(corners.iter().copied());
-    let mut parents: Vec<u32> = (0..count as u32).collect();
-    let root = |parents: &mut [u32], mut point: u32| {
-        while parents[point as usize] != point {
-            parents[point as usize] = parents[parents[point as usize] as usize];
-            point = parents[point as usize];
-        }
-        point as usize
-    };
+    let mut joined = Sets::new(count);
     let mut edges = Vec::with_capacity(3 * triangles.len());
     for (from, to) in triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]) {
-        let [a, b] = [from, to].map(|point| root(&mut parents, point));
-        parents[a.max(b)] = a.min(b) as u32;
+        joined.join(from as usize, to as usize);
         edges.push((from.min(to), from.max(to), to.cmp(&from) as i8));
     }
     edges.sort_unstable();
     let mut is_open = vec![false; count];
     for shared in edges.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
         if shared.iter().map(|edge| i64::from(edge.2)).sum::<i64>() != 0 {
-            is_open[root(&mut parents, shared[0].0)] = true;
+            is_open[joined.first_of(shared[0].0 as usize)] = true;
         }
     }
     let (mut is_seen, mut pieces, mut sixfold_m3) = (vec![false; count], Vec::new(), 0.0);
     let mut faces = Vec::with_capacity(corners.len());
     for (&corners, triangle) in corners.iter().zip(&triangles) {
-        let (piece, [a, b, c]) = (root(&mut parents, triangle[0]), corners.map(|at| at.as_dvec3()));
+        let (piece, [a, b, c]) =
+            (joined.first_of(triangle[0] as usize), corners.map(|at| at.as_dvec3()));
         if !std::mem::replace(&mut is_seen[piece], true) {
             pieces.push(a);
         }

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec2, Vec3};
-use hotwork_core::{FileError, decode_text, read_bytes};
+use hotwork_core::{FileError, decode_text, extension, read_bytes};
 
 pub use stl::{StlSolid, parse_stl, write_stl};
 
@@ -124,12 +124,8 @@ impl MeshFile {
 /// What is wrong with a file, as the rest of a sentence that starts with its name.
 type Cause = String;
 
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 /// Whether the name ends in one of [`EXTENSIONS`].
-pub fn is_mesh_path(path: &Path) -> bool {
+fn is_mesh_path(path: &Path) -> bool {
     EXTENSIONS.contains(&extension(path).as_str())
 }
 

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use glam::{Vec2, Vec3};
-use hotwork_core::{printable, read_text};
+use hotwork_core::{path_from, printable, read_text};
 
 use super::soup::{Corner, Soup};
 use super::{Cause, MeshFile, Part, Texture, UpAxis, number, vector, within_limit};
@@ -42,7 +42,7 @@ pub(super) fn read(text: &str, path: &Path) -> Result<MeshFile, Cause> {
     reader.material_files.sort_unstable();
     reader.material_files.dedup();
     for name in reader.material_files {
-        let path = path.parent().unwrap_or(path).join(name.replace('\\', "/"));
+        let path = path_from(path.parent().unwrap_or(path), name);
         if let Ok(text) = read_text(&path, MAX_MATERIAL_FILE_BYTES) {
             read_looks(&text, &mut looks);
         }

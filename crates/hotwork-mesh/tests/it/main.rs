@@ -1,5 +1,6 @@
 //! Tests of meshes and their files.
 
+mod box_tree;
 mod clearance;
 mod collada;
 mod obj;

@@ -1,9 +1,9 @@
 //! Tests of tags' types, addresses and conditions.
 
-use hotwork_core::Dimension;
+use hotwork_core::{Dimension, Mistake};
 use hotwork_plc::{
-    Area, Condition, Form, Measure, Mistake, ModbusAddress, S7Address, Table, Tag, TagId, Type,
-    Values, Width, Wire,
+    Area, Condition, Form, Measure, ModbusAddress, S7Address, Table, Tag, TagId, Type, Values,
+    Width, Wire,
 };
 
 const LENGTH: Form = Form::Real(Measure::Of(Dimension::Length));

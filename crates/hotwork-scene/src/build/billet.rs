@@ -1,8 +1,8 @@
 //! Billets: their steel, their shape and their probes.
 
 use glam::{DVec3, Vec3};
-use hotwork_billet::{BilletError, Body, MOST_CELLS, Options, Shape};
-use hotwork_core::printable;
+use hotwork_billet::{Body, MOST_CELLS, Options, Shape};
+use hotwork_core::{Mistake, printable};
 use hotwork_mesh::{Bounds, TriMesh};
 use hotwork_record::{Heat, Material, Part};
 
@@ -106,7 +106,7 @@ impl Builder<'_, '_> {
             .into_iter()
             .find(|field| field.given)
             .map_or(&keys.shape.at, |field| &field.at);
-        let mut refuse = |error: BilletError| {
+        let mut refuse = |error: Mistake| {
             self.checker.error(at_fault, format!("{at_fault}: {}", error.message), error.mend)
         };
         Body::check(&shape, &options).map_err(&mut refuse).ok()?;

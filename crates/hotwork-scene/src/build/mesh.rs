@@ -40,8 +40,7 @@ impl Builder<'_, '_> {
         machines: &mut Machines,
     ) -> Option<()> {
         self.cell.meshes.push(name.to_owned());
-        let error_m = super::plant::file_error_m(&keys.file, Some(&keys.chord), &keys.lighten);
-        self.cell.mesh_error_m = self.cell.mesh_error_m.max(keys.error.or(error_m));
+        self.cell.mesh_error_m = self.cell.mesh_error_m.max(super::plant::mesh_error_m(keys));
         let holder = self.attachment(&keys.attach, machines);
         self.needs(
             &keys.animation,

@@ -32,7 +32,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DQuat, DVec3};
 use hotwork_billet::{Medium, Surroundings};
-use hotwork_core::Kelvin;
+use hotwork_core::{Kelvin, path_from};
 use hotwork_mesh::TriMesh;
 use hotwork_record::{Cell, Frame, Part, Tick};
 
@@ -209,8 +209,7 @@ impl Builder<'_, '_> {
     /// A path of the scene's, which may have been written on another system.
     fn path(&self, written: &Field<String>) -> Option<PathBuf> {
         let written = written.get().filter(|_| !self.full)?;
-        let exact = self.folder.join(written);
-        Some(if exact.exists() { exact } else { self.folder.join(written.replace('\\', "/")) })
+        Some(path_from(self.folder, written))
     }
 
     /// Adds something to draw. The part's mesh number is filled in.

@@ -1,6 +1,7 @@
 //! The shapes of billets that are blades or meshes.
 
-use hotwork_billet::{BilletError, Blade, Solid};
+use hotwork_billet::{Blade, Solid};
+use hotwork_core::Mistake;
 
 use super::cad::Wanted;
 use super::{Builder, build_all};
@@ -61,10 +62,9 @@ impl Builder<'_, '_> {
         Some(file.merged().transformed(file.up.z_up_from_file()))
     }
 
-    fn checked(&mut self, at: &Spot, solid: Result<Solid, BilletError>) -> Option<Solid> {
-        let refuse = |error: BilletError| {
-            self.checker.error(at, format!("{at}: {}", error.message), error.mend)
-        };
+    fn checked(&mut self, at: &Spot, solid: Result<Solid, Mistake>) -> Option<Solid> {
+        let refuse =
+            |error: Mistake| self.checker.error(at, format!("{at}: {}", error.message), error.mend);
         solid.map_err(refuse).ok()
     }
 }

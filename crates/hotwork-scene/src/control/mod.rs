@@ -117,7 +117,7 @@ impl State {
     }
 
     pub(crate) fn remark(&mut self, kind: &str, severity: Severity, message: String) {
-        self.note([Finding { kind: kind.to_owned(), severity, message, ..Finding::default() }]);
+        self.note([Finding::new(kind, severity, message)]);
     }
 }
 

@@ -29,12 +29,7 @@ pub(super) fn give(
         .and_then(|solid| {
             Body::new(Shape::Solid(solid), work.steel().clone(), stock.body.options())
         })
-        .map_err(|error| {
-            format!(
-                "its forged shape cannot be divided into cells: {}; {}",
-                error.message, error.mend
-            )
-        })?;
+        .map_err(|error| format!("its forged shape cannot be divided into cells: {error}"))?;
     let (sampler, polish) = (work.sampler(), work.finish().polish);
     let mut state = Steel::from_matter(&body, |place_m| {
         let [kelvin, strain] =

@@ -41,13 +41,9 @@ pub(crate) struct Forge {
     followed: (Tick, u64, [f64; 2]),
 }
 
-fn finding(kind: &str, severity: Severity, message: String) -> Finding {
-    Finding { kind: kind.to_owned(), severity, message, ..Finding::default() }
-}
-
 fn remarks(name: &str, work: &mut Work) -> Vec<Finding> {
     let of = |remark: hotwork_forge::Remark| {
-        finding(remark.kind, Severity::Fault, format!("{name}: {}", remark.message))
+        Finding::new(remark.kind, Severity::Fault, format!("{name}: {}", remark.message))
     };
     work.take_remarks().into_iter().map(of).collect()
 }
@@ -169,7 +165,7 @@ fn perform_in(model: &Model, state: &mut State, lane: usize, go_on: &mut dyn FnM
         let step = &model.steps[index];
         let message =
             format!("Step {} ({}) could not be done: {error}.", index + 1, step.description);
-        found.push((end, finding(error.kind, Severity::Fault, message)));
+        found.push((end, Finding::new(error.kind, Severity::Fault, message)));
     }
     forge.glimpses = if forge.in_hand { album.close(&forge.work, end) } else { Vec::new() };
     state.bursts.extend(bursts.all.into_iter().map(|(at, burst)| (number, at, burst)));
@@ -275,7 +271,7 @@ pub(crate) fn at_end(billet: &Billet, moving: &BilletState) -> Vec<Finding> {
     let Some(forge) = &moving.forge else { return Vec::new() };
     let open = forge.work.has_open_seams().then(|| {
         let message = format!("The layers of {} were never welded, and would fall apart. Add a `weld` step at welding heat.", billet.name);
-        finding("open_seam", Severity::Warning, message)
+        Finding::new("open_seam", Severity::Warning, message)
     });
     let outside = billet.probes_m.iter().filter(|&&at| !billet.body.shape().contains(at)).map(|at| {
         let message = format!(
@@ -283,7 +279,7 @@ pub(crate) fn at_end(billet: &Billet, moving: &BilletState) -> Vec<Finding> {
             billet.name,
             at.to_array(),
         );
-        finding("probe_outside", Severity::Warning, message)
+        Finding::new("probe_outside", Severity::Warning, message)
     });
     open.into_iter().chain(outside).collect()
 }

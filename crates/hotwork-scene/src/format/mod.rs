@@ -6,15 +6,17 @@ mod quantity;
 mod scalar;
 mod shared;
 mod table;
+mod triple;
 mod varying;
 
 use serde_json::Value as Json;
 
 pub(crate) use joint::OfJoint;
 pub(crate) use quantity::{Duration, LengthUnit, Quantity, Rotation, Temperature};
-pub(crate) use scalar::{Color, Flag, Integer, Number, OneOf, Scale, Text, TextOrInteger, Vector};
+pub(crate) use scalar::{Flag, Integer, Number, OneOf, Text, TextOrInteger};
 pub(crate) use shared::{Sharing, TagValue};
 pub(crate) use table::{Key, Keys, List, Map, Table, TableReader, Tagged, Variant, choice, keys};
+pub(crate) use triple::{Color, Scale, Vector};
 pub(crate) use varying::{Components, Constant, Given, Parameter, Script, Varying};
 
 use crate::checker::{Checker, Spot};

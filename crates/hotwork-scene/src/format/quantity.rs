@@ -1,12 +1,14 @@
 //! Values with a dimension, which are text with a unit.
 
+use std::ops::RangeInclusive;
+
 use glam::{DQuat, EulerRot};
-use hotwork_core::{Dimension, Kelvin, parse_quantity, parse_unit};
+use hotwork_core::{Dimension, Kelvin, add_a_unit, parse_quantity, parse_unit};
 use hotwork_record::Tick;
 use serde_json::{Value as Json, json};
 
 use super::Format;
-use super::scalar::{as_three, three, three_schema};
+use super::triple::{as_three, three, three_schema};
 use crate::checker::{Checker, Spot};
 use crate::document::{Item, Origin, Value};
 
@@ -21,19 +23,21 @@ impl Format for Quantity {
         let (Value::Text(text) | Value::Number(_, text)) = &item.value else {
             return self.refuse(item, at, checker);
         };
-        let value = match parse_quantity(text, dimension) {
-            Ok(value) => value,
-            Err(error) if matches!(item.value, Value::Number(number, _) if number.is_finite()) => {
-                return checker.fail(
-                    at,
-                    format!("{at} is the bare number {}, with no unit", item.shown()),
-                    error.mend,
-                );
-            }
-            Err(error) => return checker.fail(at, format!("{at}: {}", error.message), error.mend),
-        };
         let [low, high] = [least, most]
             .map(|end| parse_quantity(end, dimension).expect("the ends of a range are valid"));
+        let value = match parse_quantity(text, dimension) {
+            Ok(value) => value,
+            Err(error) => {
+                let message = match item.value {
+                    Value::Number(number, _) if number.is_finite() => {
+                        format!("{at} is the bare number {}, with no unit", item.shown())
+                    }
+                    _ => format!("{at}: {}", error.message),
+                };
+                let mend = fitting_units(text.trim(), dimension, low..=high);
+                return checker.fail(at, message, mend.unwrap_or(error.mend));
+            }
+        };
         if !(low..=high).contains(&value) {
             return checker.fail(
                 at,
@@ -59,6 +63,20 @@ impl Format for Quantity {
     fn expected(&self) -> String {
         format!("{} with its unit, in quotes, such as \"{}\"", self.0.noun(), self.0.example())
     }
+}
+
+/// For a bare number, a mend that offers the units with which it would be in range.
+fn fitting_units(text: &str, dimension: Dimension, range: RangeInclusive<f64>) -> Option<String> {
+    /// A key that takes no more time than this is a machine's, and is thought of in milliseconds.
+    const BRIEF_S: f64 = 60.0;
+    text.parse::<f64>().ok()?;
+    let fits = |unit: &&str| {
+        parse_quantity(&format!("{text} {unit}"), dimension)
+            .is_ok_and(|value| range.contains(&value))
+    };
+    let mut units: Vec<_> = dimension.unit_names().filter(fits).collect();
+    units.sort_by_key(|&unit| unit != "ms" || *range.end() > BRIEF_S);
+    (!units.is_empty()).then(|| add_a_unit(text, dimension, units))
 }
 
 /// Gives a format the schema and the wording of the quantity that it wraps.

@@ -5,7 +5,7 @@ use hotwork_core::{Dimension, parse_quantity};
 use hotwork_record::{Ease, Keyframes, Material};
 use serde_json::{Value as Json, json};
 
-use super::scalar::{as_three, three, three_schema};
+use super::triple::{as_three, three, three_schema};
 use super::{Color, Duration, Field, Flag, Format, List, Number, OneOf, Quantity, Table, keys};
 use crate::checker::{Checker, Spot};
 use crate::document::{Item, Value};

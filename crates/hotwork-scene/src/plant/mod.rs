@@ -121,7 +121,7 @@ pub(crate) fn finding(
     inputs: &[&Input],
 ) -> Finding {
     let inputs = inputs.iter().map(|&input| input.clone()).collect();
-    Finding { kind: kind.to_owned(), severity, message, inputs, ..Finding::default() }
+    Finding { inputs, ..Finding::new(kind, severity, message) }
 }
 
 impl State {

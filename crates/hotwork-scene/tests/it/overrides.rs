@@ -55,6 +55,8 @@ fn a_bad_override_is_reported_at_its_flag() {
         ("billet.pen.steel=1045", "no `billet` is named `pen`", "`pin`"),
         ("billet.steel=4104", "4104", "4140"),
         ("step.0.for=10", "bare number", "\"10 s\""),
+        ("cycle=10", "bare number", "such as \"10 ms\" or \"10 s\""),
+        ("cycle=0.01", "bare number", "such as \"0.01 s\""),
         ("step.2.for=10 s", "no `step.2`", "count from 0"),
         ("step.for=10 s", "2 entries", "`step.0.for`"),
         ("machine.file=a.urdf", "no `[[machine]]`", "add one"),

@@ -16,9 +16,8 @@ use crate::grade::USUAL_GRAIN_NUMBER;
 use crate::hardness::{self, AUSTENITE_HV, STOCK_LOG_RATE};
 use crate::steel::FERRITE_CARBON;
 use crate::tempering::{self, UNTEMPERED};
+use crate::thermal::GAS_CONSTANT_J_MOL_K;
 use crate::{Phases, Steel, critical, kinetics, thermal};
-
-const GAS_CONSTANT_J_MOL_K: f64 = 8.314;
 
 /// A path is followed in pieces no wider than this, over which a rate is near its middle value.
 const PIECE_K: f64 = 8.0;
@@ -244,7 +243,7 @@ impl Point {
     }
 
     fn diffuse_carbon(&mut self, steel: &Steel, celsius: f64, seconds: f64) {
-        let diffusivity_m2_s = carbon_diffusivity_m2_s(steel, Kelvin::from_celsius(celsius));
+        let diffusivity_m2_s = surface_diffusivity_m2_s(steel, Kelvin::from_celsius(celsius));
         self.diffusion_m2 += diffusivity_m2_s * seconds * self.austenite();
     }
 
@@ -444,10 +443,14 @@ fn ln_growth_um(steel: &Steel, at: Kelvin) -> f64 {
     11.2473 - activation / (GAS_CONSTANT_J_MOL_K * at.0)
 }
 
-/// In austenite (Tibbetts 1980), halfway to a bare surface.
-fn carbon_diffusivity_m2_s(steel: &Steel, at: Kelvin) -> f64 {
-    let c = 0.5 * steel.composition().c;
-    4.7e-5 * (-1.6 * c - (37_000.0 - 6600.0 * c) / (1.987 * at.0)).exp()
+/// In austenite with this much carbon, in weight per cent (Tibbetts 1980).
+pub fn carbon_diffusivity_m2_s(carbon: f64, at: Kelvin) -> f64 {
+    4.7e-5 * (-1.6 * carbon - (37_000.0 - 6600.0 * carbon) / (1.987 * at.0)).exp()
+}
+
+/// The same, halfway to a bare surface.
+fn surface_diffusivity_m2_s(steel: &Steel, at: Kelvin) -> f64 {
+    carbon_diffusivity_m2_s(0.5 * steel.composition().c, at)
 }
 
 /// Two ASTM numbers halve the grain's diameter.

@@ -7,7 +7,7 @@ use hotwork_core::Kelvin;
 
 use super::{
     AUSTENITISING_S, GRAIN_INHERITED, GROWTH_EXPONENT, PIECE_K, Point, RATE_RANGE_K, REHEATED_K,
-    RETAINED_BELOW_C, carbide_rate_per_s, carbon_diffusivity_m2_s, ln_grain_um, ln_growth_um,
+    RETAINED_BELOW_C, carbide_rate_per_s, ln_grain_um, ln_growth_um, surface_diffusivity_m2_s,
 };
 use crate::grade::USUAL_GRAIN_NUMBER;
 use crate::steel::FERRITE_CARBON;
@@ -55,7 +55,7 @@ pub fn table(steel: &Steel) -> Vec<[f32; 4]> {
         ]
     }));
     rows.extend(degrees().map(absolute).map(|at| {
-        [carbide_rate_per_s(at), ln_growth_um(steel, at), carbon_diffusivity_m2_s(steel, at), 0.0]
+        [carbide_rate_per_s(at), ln_growth_um(steel, at), surface_diffusivity_m2_s(steel, at), 0.0]
     }));
     rows.extend(carbons().map(|c| {
         [critical::ms_c(x, c), critical::martensite_rate_per_k(x, c), critical::bs_c(x, c), 0.0]

@@ -100,6 +100,15 @@ fn a_users_grade_is_read_from_a_file_and_written_back() {
 }
 
 #[test]
+fn a_grade_file_is_found_by_a_path_from_windows() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("aciers trempés")).unwrap();
+    std::fs::write(folder.path().join("aciers trempés/mine.TOML"), "steel = 'O1'").unwrap();
+    let grade = Grade::find(r".\aciers trempés\mine.TOML", folder.path()).unwrap();
+    assert_eq!((grade.name.as_str(), grade.composition.w), ("mine", 0.5));
+}
+
+#[test]
 fn a_mistake_in_a_grade_file_names_its_line() {
     for (text, cause) in [
         (

@@ -62,8 +62,7 @@ fn within(
     range: std::ops::RangeInclusive<f64>,
     words: &str,
 ) -> Result<f64, String> {
-    let value = parse_quantity(text, dimension)
-        .map_err(|error| format!("{}; {}", error.message, error.mend))?;
+    let value = parse_quantity(text, dimension).map_err(|error| error.to_string())?;
     range.contains(&value).then_some(value).ok_or_else(|| format!("give {words}"))
 }
 

@@ -9,6 +9,7 @@ mod machine;
 mod render;
 mod reply;
 mod run;
+mod send;
 mod serve;
 mod start;
 mod steel;
@@ -64,8 +65,8 @@ enum Command {
     Cloud(cloud::Args),
     Steel(steel::Args),
     Machine(machine::Args),
-    Tags(tags::TagsArgs),
-    Send(tags::SendArgs),
+    Tags(tags::Args),
+    Send(send::Args),
     /// Print the JSON Schema of the scene file, which gives editors completion
     #[command(
         after_help = "Example:\n  hotwork schema > scene.schema.json\n\nThen start a scene with the line `#:schema scene.schema.json`."
@@ -111,8 +112,8 @@ pub fn main() -> ExitCode {
         Command::Cloud(args) => cloud::run(args),
         Command::Steel(args) => steel::run(args, &mut terminal),
         Command::Machine(args) => machine::run(args),
-        Command::Tags(args) => tags::tags(args),
-        Command::Send(args) => tags::send(args),
+        Command::Tags(args) => tags::run(args),
+        Command::Send(args) => send::run(args),
         Command::New(args) => start::new(args),
         Command::Sweep(args) => sweep::run(args, &mut terminal),
         Command::Merge(args) => sweep::merge(args),

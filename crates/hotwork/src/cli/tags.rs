@@ -1,10 +1,8 @@
-//! `hotwork tags` and `hotwork send`.
+//! `hotwork tags`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use hotwork_core::{Staged, read_text};
-use hotwork_link::mes::{Client, Courier, Outbox};
 use hotwork_plc::{Binding, Flow, Form, Plc, Tag};
 use hotwork_scene::{MAP_NOTES, map_columns};
 use serde_json::{Value, json};
@@ -20,7 +18,7 @@ Examples:
   hotwork tags cell.toml
   hotwork tags cell.toml --like gripper
   hotwork tags cell.toml --csv map.csv      then add `map = \"map.csv\"` to [plc]")]
-pub struct TagsArgs {
+pub struct Args {
     #[command(flatten)]
     scene: SceneArgs,
     /// Only the tags whose names hold this text
@@ -32,19 +30,6 @@ pub struct TagsArgs {
     /// Write the list as a CSV file, which `plc.map` reads
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
-}
-
-/// Post the results that earlier runs could not get to the MES
-#[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  hotwork send cell.toml -o out\n\nThe exit status is 1 if any result is left."
-)]
-pub struct SendArgs {
-    #[command(flatten)]
-    scene: SceneArgs,
-    /// The folder of those runs [default: out/NAME, after the scene]
-    #[arg(short, long, value_name = "DIR")]
-    output: Option<PathBuf>,
 }
 
 /// The columns of [`MAP_NOTES`].
@@ -125,7 +110,7 @@ fn table(listed: &[(&Tag, Option<&Binding>)]) -> String {
     lines.iter().map(padded).collect()
 }
 
-pub fn tags(args: TagsArgs) -> Result<Reply, Failure> {
+pub fn run(args: Args) -> Result<Reply, Failure> {
     let (path, set) = (&args.scene.scene, &args.scene.set);
     let (loaded, errors) = match hotwork_scene::load(path, set) {
         Ok(loaded) => (loaded, None),
@@ -165,37 +150,5 @@ pub fn tags(args: TagsArgs) -> Result<Reply, Failure> {
     let mut reply =
         Reply::new(json!({ "tags": listed.iter().map(entry).collect::<Vec<_>>() }), text);
     reply.has_fault = errors.is_some();
-    Ok(reply)
-}
-
-pub fn send(args: SendArgs) -> Result<Reply, Failure> {
-    let path = &args.scene.scene;
-    let model = hotwork_scene::load(path, &args.scene.set).map_err(Failure::of_diagnostics)?.model;
-    let Some(settings) = model.mes().filter(|settings| settings.results.is_some()) else {
-        return Err(Failure::new(format_args!(
-            "{} has nowhere to send results; give `results` in its `[mes]`",
-            path.display()
-        )));
-    };
-    let folder =
-        settings.outbox.clone().unwrap_or_else(|| args.scene.folder(args.output).join("outbox"));
-    if !folder.is_dir() {
-        return Err(Failure::new(format_args!(
-            "there is no outbox at {}; name the run's folder with `-o`",
-            folder.display()
-        )));
-    }
-    let failed = |error: hotwork_link::LinkError| {
-        Failure::new(format_args!("{}; {}", error.message, error.mend))
-    };
-    let (client, outbox) =
-        (Client::new(settings).map_err(failed)?, Outbox::open(&folder).map_err(failed)?);
-    let delivery = Courier::start(client, Arc::new(outbox)).finish();
-    delivery.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
-    let (sent, rejected, waiting) = (delivery.sent, delivery.rejected, delivery.waiting);
-    let json = json!({ "sent": sent, "rejected": rejected, "waiting": waiting });
-    let mut reply =
-        Reply::new(json, format!("{sent} sent, {rejected} rejected, {waiting} still waiting."));
-    reply.has_fault = rejected + waiting > 0;
     Ok(reply)
 }

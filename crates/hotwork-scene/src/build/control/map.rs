@@ -1,6 +1,6 @@
 //! `[[tag]]`: where a controller finds each tag, and in what form.
 
-use hotwork_core::printable;
+use hotwork_core::{Mistake, printable};
 use hotwork_plc::{
     Binding, Flow, Form, Link, Modbus, ModbusAddress, OpcUaRole, S7Address, Tag, Type, Width, Wire,
     overlaps,
@@ -79,7 +79,7 @@ impl Builder<'_, '_> {
     fn address<T>(
         &mut self,
         field: &Field<String>,
-        parse: fn(&str) -> Result<T, hotwork_plc::Mistake>,
+        parse: fn(&str) -> Result<T, Mistake>,
     ) -> Option<Option<T>> {
         match field.get() {
             Some(text) => self.mistaken(&field.at, parse(text)).map(Some),

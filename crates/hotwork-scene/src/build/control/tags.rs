@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use hotwork_core::{nearest, printable};
-use hotwork_plc::{Change, Condition, Flow, Mistake, Tag, TagId};
+use hotwork_core::{Mistake, nearest, printable};
+use hotwork_plc::{Change, Condition, Flow, Tag, TagId};
 
 use crate::build::Builder;
 use crate::checker::Spot;

@@ -1,5 +1,6 @@
 //! Machines' joints and drives, and what stands around them.
 
+mod calibration;
 mod drives;
 mod floor;
 mod joints;
@@ -36,9 +37,18 @@ pub(super) fn file_error_m(
     lighten: &Field<crate::keys::LightenKeys>,
 ) -> f64 {
     let is_step = file.get().is_some_and(|file| hotwork_cad::is_step_path(file.as_ref()));
-    let chord_m = chord.and_then(|chord| chord.value).unwrap_or(hotwork_cad::USUAL_CHORD_M);
-    f64::from(is_step) * chord_m
-        + lighten.get().and_then(|keys| keys.tolerance.value).unwrap_or(0.0)
+    let recipe = hotwork_cad::Recipe {
+        chord_m: chord.and_then(|chord| chord.value),
+        tolerance_m: lighten.get().and_then(|keys| keys.tolerance.value),
+        ..Default::default()
+    };
+    f64::from(is_step) * recipe.step_chord_m() + recipe.tolerance_m.unwrap_or(0.0)
+}
+
+/// The same for a loose mesh at its scale, unless it states its own.
+pub(super) fn mesh_error_m(keys: &MeshKeys) -> f64 {
+    let scale = keys.scale.or(DVec3::ONE).abs().max_element();
+    keys.error.or(scale * file_error_m(&keys.file, Some(&keys.chord), &keys.lighten))
 }
 
 impl Builder<'_, '_> {
@@ -151,10 +161,9 @@ impl Builder<'_, '_> {
             Some(MeshShapeKeys::Sphere(ball)) => Round::FACETS[1] * ball.diameter.or(0.0) / 2.0,
             _ => 0.0,
         };
-        let error_m = file_error_m(&keys.file, Some(&keys.chord), &keys.lighten);
         let body = Body {
             carrier_from_shape,
-            error_m: keys.error.or(error_m * scale.abs().max_element()),
+            error_m: mesh_error_m(keys),
             facets_m: facets_m * scale.abs().max_element(),
             friction,
             is_fixed: holder.is_none_or(|id| {

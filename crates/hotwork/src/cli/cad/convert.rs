@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use hotwork::Monitor;
 use hotwork_cad::{Assembly, Cache, Material, Recipe, Report, Selector};
-use hotwork_core::{FileError, Staged};
+use hotwork_core::{FileError, Staged, extension};
 use serde_json::{Value, json};
 
 use super::collision::{self, FitArg};
@@ -69,7 +69,7 @@ fn deviations(report: &Report) -> (Vec<Value>, f64) {
 
 /// What a format cannot hold of an assembly.
 fn losses(assembly: &Assembly, output: &Path) -> Vec<&'static str> {
-    let is = |ending: &str| output.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+    let is = |ending: &str| extension(output) == ending;
     let has = |what: fn(&Material) -> bool| assembly.materials.iter().any(what);
     let has_tints = assembly.bodies.iter().any(|body| !body.colors.is_empty());
     let kinds = [
@@ -90,11 +90,7 @@ impl ConvertArgs {
         if keep.iter().any(|keep| keep.1 >= coarse_m) {
             return Err(Failure::new("a fine tolerance must be less than `--tolerance`"));
         }
-        if self
-            .deviation
-            .as_ref()
-            .is_some_and(|path| !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")))
-        {
+        if self.deviation.as_ref().is_some_and(|path| extension(path) != "png") {
             return Err(Failure::new(
                 "the picture of `--deviation` is PNG, so end its name in .png",
             ));

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use glam::DVec3;
-use hotwork_core::{Diagnostic, Sheet, Staged, did_you_mean, printable};
+use hotwork_core::{Diagnostic, Sheet, Staged, did_you_mean, extension, printable};
 use hotwork_machine::calibrate::{Calibration, Parameter, Values, calibrate};
 
 use super::Source;
@@ -45,9 +45,7 @@ fn point_m(text: &str) -> Result<DVec3, &'static str> {
 
 pub fn run(args: Args) -> Result<Reply, Failure> {
     let refuse = |error: Diagnostic| Failure::of_diagnostics(error.into());
-    let is_json = |path: &&PathBuf| {
-        path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
-    };
+    let is_json = |path: &&PathBuf| extension(path) == "json";
     if let Some(path) = args.output.as_ref().filter(|path| !is_json(path)) {
         return Err(Failure::new(format!(
             "-o {}: a calibration is JSON; end its name in `.json`",

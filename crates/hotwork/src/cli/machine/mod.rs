@@ -5,6 +5,7 @@ mod state;
 
 use std::path::PathBuf;
 
+use hotwork_core::extension;
 use hotwork_machine::{Machine, load_urdf};
 
 use super::{Failure, Reply};
@@ -37,8 +38,7 @@ struct Source {
 impl Source {
     /// `as_drawn` leaves out the calibration that a scene gives it.
     fn load(&self, as_drawn: bool) -> Result<Machine, Failure> {
-        let is_scene =
-            self.file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+        let is_scene = extension(&self.file) == "toml";
         let loaded = match (is_scene, &self.machine, &self.package_root) {
             (true, name, None) => {
                 hotwork_scene::load_machine(&self.file, name.as_deref(), as_drawn)

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hotwork_core::{Column, Dimension, Staged, printable, read_columns};
+use hotwork_core::{Column, Dimension, Staged, extension, printable, read_columns};
 use hotwork_report::{Sheet, Units};
 use hotwork_steel::jominy::{self, ADJUSTMENT, LENGTH_M};
 use hotwork_steel::{Catalogue, Grade, Steel, cooling, hrc_from_hv};
@@ -203,7 +203,7 @@ fn readings(path: &Path, units: Units) -> Result<Vec<(f64, f64)>, Failure> {
 }
 
 fn check_extension(path: &Path, wanted: &str) -> Result<(), Failure> {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted)) {
+    if extension(path) == wanted {
         return Ok(());
     }
     Err(Failure::new(format_args!(

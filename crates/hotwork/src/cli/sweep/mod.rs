@@ -96,8 +96,7 @@ fn shard(text: &str) -> Result<(usize, usize), String> {
 }
 
 fn timeout(text: &str) -> Result<Duration, String> {
-    let seconds = parse_quantity(text, Dimension::Time)
-        .map_err(|error| format!("{}; {}", error.message, error.mend))?;
+    let seconds = parse_quantity(text, Dimension::Time).map_err(|error| error.to_string())?;
     Duration::try_from_secs_f64(seconds)
         .ok()
         .filter(|time| !time.is_zero())

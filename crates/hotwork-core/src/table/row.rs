@@ -1,0 +1,42 @@
+//! The rows of a CSV file, as text.
+
+/// In the order in which they are tried, since a comma may also be a decimal mark.
+pub(super) const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
+
+#[derive(Clone)]
+pub(super) struct Row {
+    /// Where it starts in the file's text.
+    pub offset: usize,
+    pub fields: Vec<String>,
+}
+
+impl Row {
+    /// Empty past the row's end.
+    pub fn field(&self, index: usize) -> &str {
+        self.fields.get(index).map_or("", String::as_str)
+    }
+
+    /// A spreadsheet's errors, such as `#N/A`, also start with `#`, and must not drop their row in silence.
+    pub fn is_comment(&self) -> bool {
+        self.field(0) == "#" || self.field(0).starts_with("# ")
+    }
+}
+
+/// The rows that are not empty.
+pub(super) fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .from_reader(text.as_bytes());
+    let plain =
+        |field: &str| field.trim().trim_matches('"').trim().replace('（', "(").replace('）', ")");
+    let all = reader.into_records().map_while(Result::ok).map(move |record| {
+        // A record's position is before the empty lines that lead up to it.
+        let start = record.position().map_or(0, |position| position.byte() as usize);
+        let offset =
+            text.len() - text.get(start..).unwrap_or_default().trim_start_matches('\n').len();
+        Row { offset, fields: record.iter().map(plain).collect() }
+    });
+    all.filter(|row| row.fields.iter().any(|field| !field.is_empty()))
+}
