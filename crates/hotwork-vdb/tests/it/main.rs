@@ -9,6 +9,7 @@ mod expected;
 mod files;
 mod generate;
 mod mesh;
+mod offered;
 mod peers;
 mod round_trips;
 mod sampling;

@@ -7,6 +7,7 @@ mod forging;
 mod gas;
 mod machine;
 mod mistakes;
+mod offered;
 #[cfg(feature = "wgpu-30")]
 mod overlay;
 mod pictures;
