@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import HOTWORK, ROOT, until
+from conftest import HOTWORK, MACHINE, ROOT, SLIDE, until
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from serving import Served
@@ -138,7 +138,7 @@ def seen(page, condition):
     while True:
         assert "light.html" not in page.url, "the viewer gave up"
         now = json.loads(page.evaluate("globalThis.hotworkViewer?.seen()") or "null")
-        now = now and now["app"] | {"texts": [text for text, _ in now["texts"]]}
+        now = now and now["app"] | {"texts": dict(now["texts"])}
         if now and now["texts"] and condition(now):
             return now
         assert time.monotonic() < deadline, now
@@ -158,6 +158,22 @@ def open_tab(page, title, condition):
     page.press_at(*middle(dict(tabs)[title]))
     seen(page, condition)
     return pictured(page)
+
+
+def press(page, text):
+    page.press_at(*seen(page, lambda now: text in now["texts"])["texts"][text])
+
+
+def enter(page, label, number):
+    """Types into the field at the end of a label's row."""
+    texts = seen(page, lambda now: label in now["texts"])["texts"]
+    x, y = texts[label]
+    field = min((at for at in texts.values() if abs(at[1] - y) < 6 and at[0] > x), key=tuple)
+    page.press_at(*field)
+    page.wait_for_function("document.activeElement.tagName == 'INPUT'")
+    page.keyboard.press("Control+a")
+    page.keyboard.type(str(number))
+    page.keyboard.press("Enter")
 
 
 def box(place):
@@ -200,6 +216,34 @@ def test_the_viewer_draws_scrubs_and_goes_to_a_finding(visit, served, cell, scre
     assert math.dist(now["camera"]["target_m"], cell.hit["point_m"]) < 1e-6
     assert any(f"{cell.hit['depth_mm']:.3g} mm" in mark for mark in now["marks"])
     assert PART in cell.hit["message"] and cell.hit["message"] in now["texts"]
+
+
+@needs_viewer
+def test_only_the_link_for_changes_jogs_a_joint_and_saves_a_setting(visit, tmp_path):
+    scene = tmp_path / "scene.toml"
+    (tmp_path / "slide.urdf").write_text(SLIDE)
+    block = '[[mesh]]\nshape = { kind = "box", size = [0.1, 0.1, 0.1] }\nattach = "m.table"\n'
+    scene.write_text(f"# Mine.\nformat = 1\n{MACHINE}{block}")
+    with Served(scene, "--allow-changes") as served:
+        page = visit(served.about["url"])
+        texts = open_tab(page, "Machines", lambda now: "m.X" in now["texts"])["texts"]
+        assert not {"Run live", "Save", "Undo"} & set(texts)
+
+        page.goto(served.about["change_url"])
+        open_tab(page, "Look", lambda now: "Exposure, in stops" in now["texts"])
+        enter(page, "Exposure, in stops", -1.5)
+        seen(page, lambda now: "scene.toml (not saved)" in now["texts"])
+        press(page, "Save")
+        until(lambda: "exposure = -1.5" in scene.read_text())
+        assert scene.read_text().startswith("# Mine.\n")
+
+        press(page, "Machines")
+        press(page, "Run live")
+        seen(page, lambda now: "End the live run" in now["texts"])
+        enter(page, "m.X", 200)
+        until(lambda: abs(served.get("tags/m.X.position")["value"] - 0.2) < 1e-6)
+        press(page, "End the live run")
+        served.finish()
 
 
 @pytest.mark.parametrize("screen", SCREENS)

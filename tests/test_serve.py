@@ -39,13 +39,16 @@ def test_results_of_a_scene_and_of_its_recording_equal_report_json(tmp_path):
             served.stop()
 
 
-@pytest.mark.parametrize("kind", ["volume", "mesh"])
+@pytest.mark.parametrize("kind", ["volume", "raw", "mesh"])
 def test_a_bare_volume_or_mesh_is_drawn(tmp_path, kind):
-    file = ROOT / "examples" / "gallery" / "cumulus.vdb"
+    file, flags = ROOT / "examples" / "gallery" / "cumulus.vdb", []
+    if kind == "raw":
+        file, flags = tmp_path / "scan.bin", ["--raw-size=8x8x4", "--raw-type=uint8"]
+        file.write_bytes(bytes([200]) * 256)
     if kind == "mesh":
         file = tmp_path / "corner.obj"
         file.write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
-    with Served(file) as served:
+    with Served(file, *flags) as served:
         assert served.finish().get("status")["file"] == file.name
         _, answer = served.send_raw("POST", "/viewer/ask", {"draw": {"size": [64, 48]}})
     picture = Image.open(io.BytesIO(answer.split(b"\n", 1)[1])).convert("L")
@@ -110,6 +113,7 @@ def test_what_cannot_be_served_is_an_error_with_its_mend(scene, tmp_path):
         assert "--listen" in error(scene, "--listen", str(taken.getsockname()[1]))
     assert "PEM" in error(scene, "--listen", "0", "--cert", scene, "--key", scene)
     assert "absent.toml" in error(tmp_path / "absent.toml", "--listen", "0")
+    assert "reading volumes" in error(scene, "--listen", "0", "--raw-type", "uint8")
     assert "new or empty folder" in error(scene, "--export", tmp_path)
     assert "--live" in error(scene, "--export", tmp_path / "site", "--live")
     scene.write_text("format = 1\ndurration = 1\n")

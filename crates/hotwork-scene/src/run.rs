@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hotwork_plc::{Controller, Part};
-use hotwork_record::{Ending, RecordError, Recording, Severity, Tick, Writer};
+use hotwork_record::{Ending, RecordError, Recording, Severity, StepRecord, Tick, Writer};
 
 use crate::model::Rounds;
 use crate::recorder::Recorder;
@@ -23,6 +23,10 @@ pub struct Control<'a> {
     pub pace: Pace<'a>,
     /// Is called for each part that the cell finishes. In real time it must not wait for anything.
     pub finished: Option<&'a (dyn Fn(Part) + Sync)>,
+    /// Is called after every step of the clock, for each of the scene's steps that goes on.
+    pub underway: Option<&'a dyn Fn(StepRecord)>,
+    /// In real time too, `cancel` ends a forging step after its present blow. A replay solves it whole.
+    pub cuts_forging: bool,
 }
 
 /// What advances a run's clock.
@@ -132,8 +136,9 @@ impl Running<'_, '_, '_> {
     /// The first half of a step of the clock.
     pub fn pass(&mut self, until: Tick, may_cancel: bool) -> Result<(), RunError> {
         let Self { model, state, recorder, control } = self;
-        let cancelled =
-            || may_cancel && control.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed));
+        let is_asked = || control.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed));
+        let (cancelled, may_cut) =
+            (|| may_cancel && is_asked(), may_cancel || control.cuts_forging);
         // Stopping at each frame of a volume shows progress, but must not alter a billet's steps.
         let next_frame = recorder
             .next_frame()
@@ -143,8 +148,9 @@ impl Running<'_, '_, '_> {
         let until = next_frame.map_or(until, |(tick, _)| tick.min(until));
         step::pass(model, state, until, &mut || {
             control.progress.iter_mut().for_each(|report| report(before));
-            !cancelled()
+            !(may_cut && is_asked())
         })?;
+        state.abandoned |= control.cuts_forging && forge::was_stopped(state);
         while !cancelled() && recorder.write_frame(state.now)? {}
         Ok(())
     }
@@ -156,6 +162,9 @@ impl Running<'_, '_, '_> {
         step::conclude(model, state)?;
         for part in state.signals.parts.drain(..) {
             control.finished.iter().for_each(|finished| finished(part.clone()));
+        }
+        if let Some(report) = control.underway {
+            state.steps_underway(model).for_each(report);
         }
         recorder.write_events(state)?;
         recorder.write_state(state, legs_ended != state.legs_ended)?;
@@ -187,12 +196,8 @@ impl Running<'_, '_, '_> {
         let is_cut_short =
             state.abandoned || !state.endless && state.can_step(model, Tick(u64::MAX));
         let ending = if is_cut_short { Ending::Stopped } else { Ending::Complete };
-        for lane in 0..state.lanes.len() {
-            let cursor = &state.lanes[lane].cursor;
-            if cursor.has_step() && state.now > cursor.step_start {
-                state.steps.extend(state.step_record(model, lane));
-            }
-        }
+        let underway: Vec<_> = state.steps_underway(model).collect();
+        state.steps.extend(underway);
         if ending == Ending::Complete {
             state.note(findings::at_end(model, &state));
         }

@@ -330,6 +330,14 @@ impl State {
         })
     }
 
+    /// Those of the steps that have taken some time, and have not ended.
+    pub(crate) fn steps_underway(&self, model: &Model) -> impl Iterator<Item = StepRecord> {
+        let lanes = self.lanes.iter().enumerate();
+        let begun =
+            lanes.filter(|(_, its)| its.cursor.has_step() && self.now > its.cursor.step_start);
+        begun.filter_map(move |(lane, _)| self.step_record(model, lane))
+    }
+
     pub(crate) fn note(&mut self, found: impl IntoIterator<Item = Finding>) {
         self.findings.extend(found.into_iter().map(|finding| (self.now, finding)));
     }

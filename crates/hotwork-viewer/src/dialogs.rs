@@ -75,6 +75,8 @@ pub struct Dialogs {
     leaving: Option<Leaving>,
     /// The work is being saved or thrown away first.
     is_answered: bool,
+    /// Whether the recording of a live run is to be saved first, once that has been answered.
+    keeps_run: Option<bool>,
     is_closing: bool,
 }
 
@@ -84,18 +86,40 @@ impl Dialogs {
     }
 
     pub fn may_close(&mut self, status: &Status) -> bool {
-        if status.unsaved && !self.is_closing {
-            (self.leaving, self.is_answered) = (Some(Leaving::Window), false);
+        let may = self.is_closing || !(status.unsaved || status.unsaved_run);
+        if !may {
+            self.leave(Leaving::Window);
         }
-        !status.unsaved || self.is_closing
+        may
+    }
+
+    fn leave(&mut self, leaving: Leaving) {
+        (self.leaving, self.is_answered, self.keeps_run) = (Some(leaving), false, None);
+    }
+}
+
+/// Asks whether to save something. The answer is `Some(None)` for Cancel.
+fn ask_to_save(
+    context: &Context,
+    texts: [&str; 2],
+    [save, drop]: [&str; 2],
+) -> Option<Option<bool>> {
+    let modal = Modal::new(Id::unique("unsaved")).show(context, |ui| {
+        ui.set_max_width(420.0);
+        ui.heading(texts[0]);
+        ui.label(texts[1]);
+        ui.horizontal(|ui| [save, drop, "Cancel"].map(|label| ui.button(label).clicked())).inner
+    });
+    match modal.inner {
+        [saves, drops, _] if saves || drops => Some(Some(saves)),
+        [.., cancels] => (cancels || modal.should_close()).then_some(None),
     }
 }
 
 impl App {
     /// Gives an order that closes the open file, once its unsaved work is seen to.
     pub(crate) fn leave_for(&mut self, order: Order) {
-        (self.dialogs.leaving, self.dialogs.is_answered) =
-            (Some(Leaving::For(Box::new(order))), false);
+        self.dialogs.leave(Leaving::For(Box::new(order)));
     }
 
     pub(crate) fn ask_for_file(&mut self, wanted: Wanted, context: &Context) {
@@ -128,6 +152,9 @@ impl App {
                 // In a film, the scene's own camera may move, and what is at fault changes.
                 shot.camera.take_if(|_| wanted == Wanted::Film && self.camera.is_none());
                 shot.standing_out.take_if(|_| wanted == Wanted::Film);
+                if self.dialogs.leaving.is_some() && self.session.status.live {
+                    self.order(Order::Stop);
+                }
                 self.order(Order::Export(path, shot));
             }
         }
@@ -196,36 +223,58 @@ impl App {
             return;
         }
         let status = &self.session.status;
-        if !status.unsaved {
-            match self.dialogs.leaving.take() {
-                Some(Leaving::For(order)) => self.order(*order),
-                _ => {
-                    self.dialogs.is_closing = true;
-                    context.send_viewport_cmd(ViewportCommand::Close);
-                }
-            }
+        // The run is asked about first, since changes that are thrown away cannot be had back.
+        if status.unsaved_run && self.dialogs.keeps_run != Some(false) {
+            self.ask_about_the_run(context);
+        } else if status.unsaved {
+            self.ask_about_the_changes(context);
+        } else if let Some(Leaving::For(order)) = self.dialogs.leaving.take() {
+            self.order(*order);
+        } else {
+            self.dialogs.is_closing = true;
+            context.send_viewport_cmd(ViewportCommand::Close);
+        }
+    }
+
+    fn ask_about_the_run(&mut self, context: &Context) {
+        let status = &self.session.status;
+        if self.dialogs.keeps_run.is_some() {
+            // Unless it is still being written, that has failed or was cancelled, and nothing is left.
+            self.dialogs.leaving.take_if(|_| !status.is_exporting);
             return;
         }
+        let length = crate::words::span(status.end_s + status.behind_s);
+        let text = format!(
+            "Its {length} are in no file. A recording can be viewed, reported and replayed."
+        );
+        match ask_to_save(context, ["Save the live run?", &text], ["Save it", "Throw it away"]) {
+            Some(Some(keeps)) => {
+                self.dialogs.keeps_run = Some(keeps);
+                if keeps {
+                    self.ask_for_file(Wanted::Recording, context);
+                }
+            }
+            Some(None) => self.dialogs.leaving = None,
+            None => {}
+        }
+    }
+
+    fn ask_about_the_changes(&mut self, context: &Context) {
         // It was to be saved and is not, so the reason is shown and nothing is left.
         if self.dialogs.is_answered {
             self.dialogs.leaving = None;
             return;
         }
-        let (name, needs_name) = (status.file_name.clone(), status.needs_name.is_some());
-        let modal = Modal::new(Id::unique("unsaved")).show(context, |ui| {
-            ui.heading("Save your changes?");
-            ui.label(format!("{name} has changes that are in no file."));
-            ui.horizontal(|ui| {
-                ["Save them", "Throw them away", "Cancel"].map(|label| ui.button(label).clicked())
-            })
-            .inner
-        });
-        match modal.inner {
-            [true, ..] if needs_name => self.ask_for_file(Wanted::SaveAs, context),
-            [true, ..] => self.order(Order::Save),
-            [_, true, _] => self.order(Order::Discard),
-            [.., cancels] if cancels || modal.should_close() => self.dialogs.leaving = None,
-            _ => return,
+        let status = &self.session.status;
+        let text = format!("{} has changes that are in no file.", status.file_name);
+        match ask_to_save(context, ["Save your changes?", &text], ["Save them", "Throw them away"])
+        {
+            Some(Some(true)) if status.needs_name.is_some() => {
+                self.ask_for_file(Wanted::SaveAs, context)
+            }
+            Some(Some(saves)) => self.order(if saves { Order::Save } else { Order::Discard }),
+            Some(None) => self.dialogs.leaving = None,
+            None => return,
         }
         self.dialogs.is_answered = true;
     }

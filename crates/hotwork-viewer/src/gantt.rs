@@ -1,7 +1,8 @@
 //! The scale of time with its findings, and under it a row of bars for each station.
 
 use egui::{
-    Align2, FontId, Painter, Rangef, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2,
+    Align2, FontId, Painter, Rangef, Rect, Role, ScrollArea, Sense, StrokeKind, Ui, WidgetInfo,
+    pos2, vec2,
 };
 use hotwork_record::Severity;
 
@@ -90,22 +91,29 @@ fn draw(painter: &Painter, bar: &Bar, rect: Rect) {
         theme::mark(painter, pos2(left + 3.0, rect.center().y), 5.5, Severity::Warning);
         left += 14.0;
     }
-    if rect.right() - left > 24.0 {
-        let ink = if is_late { theme::BACK } else { theme::TEXT };
-        inside.text(
-            pos2(left, rect.center().y),
-            Align2::LEFT_CENTER,
-            &bar.name,
-            FontId::proportional(11.5),
-            ink,
-        );
+    if bar.is_going {
+        painter.rect_stroke(rect, 2.0, (1.0, theme::TEXT), StrokeKind::Inside);
     }
+    let room = rect.right().min(painter.clip_rect().right()) - left - 2.0;
+    if room > 24.0 {
+        let ink = if is_late { theme::BACK } else { theme::TEXT };
+        let lay = |text: String| painter.layout_no_wrap(text, FontId::proportional(11.5), ink);
+        if let Some(text) = shortenings(&bar.name).map(lay).find(|text| text.size().x <= room) {
+            inside.galley(pos2(left, rect.center().y - 0.5 * text.size().y), text, ink);
+        }
+    }
+}
+
+/// A name, and then fewer and fewer of its words. No word is cut, and the whole is under the pointer.
+fn shortenings(name: &str) -> impl Iterator<Item = String> {
+    let shorter = name.rmatch_indices(' ').map(|(at, _)| format!("{}…", &name[..at]));
+    std::iter::once(name.to_owned()).chain(shorter)
 }
 
 fn describe(ui: &mut Ui, bar: &Bar) {
     ui.strong(&bar.name);
     let [start, length] = [words::time(bar.start_s), words::span(bar.end_s - bar.start_s)];
-    ui.label(format!("From {start}, for {length}"));
+    ui.label(format!("From {start}, for {length}{}", if bar.is_going { " so far" } else { "" }));
     if let Some(late_s) = bar.late_s {
         let cause = bar.cause.as_deref().unwrap_or("its cause is not known");
         ui.colored_label(theme::YELLOW, format!("{} late: {cause}", words::span(late_s)));
@@ -170,7 +178,8 @@ impl App {
                 (digest.bars.iter().filter(|bar| bar.late_s.is_some()), digest.bars.iter());
             for bar in timely.filter(|bar| bar.late_s.is_none()).chain(late) {
                 let (left, y) = (scale.x(bar.start_s), top(bar.station));
-                let right = (scale.x(bar.end_s) - 1.0).max(left + 1.5);
+                let end_s = if bar.is_going { self.clock.end_s } else { bar.end_s };
+                let right = (scale.x(end_s) - 1.0).max(left + 1.5);
                 let Some(reached) = reached.get_mut(bar.station) else { continue };
                 let place = Rect::from_x_y_ranges(left..=right, y + 1.5..=y + ROW - 1.5);
                 let is_hidden = bar.late_s.is_none() && (right - *reached).abs() < 1.5;

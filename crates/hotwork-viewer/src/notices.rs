@@ -95,7 +95,10 @@ impl App {
         if !status.news.1.is_empty() && self.now_s < self.news.1 + NEWS_S {
             card(ui, Severity::Note, |ui| say(ui, &status.news.1));
         }
-        let Some(busy) = status.busy.as_ref().filter(|_| !status.live) else { return };
+        let Some(busy) = status.busy.as_ref().filter(|_| !status.live || status.is_exporting)
+        else {
+            return;
+        };
         let stops = card(ui, Severity::Note, |ui| {
             ui.horizontal(|ui| {
                 ui.add(Label::new(&busy.what).truncate());

@@ -6,6 +6,8 @@ use crate::talk::{Order, Rights};
 use crate::{App, theme, words};
 
 const SPEEDS: [f64; 7] = [0.05, 0.25, 0.5, 1.0, 2.0, 5.0, 20.0];
+/// A live run says so when its picture is older than this.
+const BEHIND_S: f64 = 1.0;
 
 /// A button that shows triangles and bars. Each has its middle, and its width: 0 for a bar, and
 /// negative for a triangle that points left.
@@ -76,10 +78,15 @@ impl App {
                 ui.weak(format!("of {}", words::span(self.clock.end_s)));
             }
             if is_live {
-                ui.colored_label(
-                    theme::ACCENT,
-                    if self.session.status.held { "LIVE, held" } else { "LIVE" },
-                );
+                let status = &self.session.status;
+                ui.colored_label(theme::ACCENT, if status.held { "LIVE, held" } else { "LIVE" });
+                if status.behind_s > BEHIND_S {
+                    theme::show_mark(ui, hotwork_record::Severity::Warning);
+                    let text = format!("{:.0} s behind", status.behind_s);
+                    ui.colored_label(theme::YELLOW, text).on_hover_text(
+                        "The machines keep to the clock. The picture waits for the steel to be solved",
+                    );
+                }
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let shown = |speed: f64| format!("{speed}×");

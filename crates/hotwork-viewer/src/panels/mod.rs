@@ -1,5 +1,6 @@
 //! The panel beside the picture, and its tabs.
 
+mod colour;
 mod findings;
 mod history;
 mod machines;

@@ -72,9 +72,8 @@ impl App {
                     }
                     Scale::Red => {
                         let three = &dials[place..place + 3];
-                        let mut rgb = [0, 1, 2].map(|at| value(&three[at]) as f32);
-                        if ui.color_edit_button_rgb(&mut rgb).accessible_name(dial.label).changed()
-                        {
+                        let rgb = [0, 1, 2].map(|at| value(&three[at]) as f32);
+                        if let Some(rgb) = super::colour::edit(ui, dial.label, rgb) {
                             let within = |dial: &Dial, part: f32| {
                                 f64::from(part).clamp(dial.range[0], dial.range[1])
                             };

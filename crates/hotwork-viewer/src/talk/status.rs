@@ -24,10 +24,14 @@ pub struct Status {
     pub end_s: f64,
     /// What is being worked on.
     pub busy: Option<Busy>,
+    /// That is a picture, a film or a recording that is being written.
+    pub is_exporting: bool,
     /// The run keeps to the wall clock and takes commands.
     pub live: bool,
     /// A live run's clock is held.
     pub held: bool,
+    /// How far the steel and the recording of a live run lag behind its machines.
+    pub behind_s: f64,
     /// The tags that are forced, with their values.
     pub forced: Vec<(String, f64)>,
     /// What is wrong with the file. The last good scene is still shown.
@@ -36,6 +40,8 @@ pub struct Status {
     pub news: (u64, String),
     /// There are changes that no file has.
     pub unsaved: bool,
+    /// The run is or was live, and no file has all of its recording.
+    pub unsaved_run: bool,
     /// Saving needs a file's name, with this extension.
     pub needs_name: Option<String>,
     /// What would be undone.
@@ -135,6 +141,8 @@ pub struct Bar {
     pub start_s: f64,
     /// When it ended.
     pub end_s: f64,
+    /// It has not ended, and grows with the run.
+    pub is_going: bool,
     /// How much later or longer than planned it was, if that is beyond its tolerance.
     pub late_s: Option<f64>,
     /// What it waited for, in words.

@@ -6,6 +6,7 @@ mod cloud;
 mod doctor;
 mod info;
 mod machine;
+mod opening;
 mod render;
 mod reply;
 mod run;

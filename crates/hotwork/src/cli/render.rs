@@ -3,14 +3,13 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use hotwork::{Denoiser, Mode, RenderOptions, Scattering};
+use hotwork::{Denoiser, Mode, Scattering};
 use hotwork_core::{Dimension, parse_quantity};
 use hotwork_record::Film;
 use hotwork_render::Renderer;
 use serde_json::json;
 
-use super::info::length_unit;
-use super::volume::FormatArgs;
+use super::opening::OpeningArgs;
 use super::{Failure, Reply, Terminal};
 
 /// Draw a scene, a recording, a mesh or a volume
@@ -73,17 +72,8 @@ pub struct Args {
     /// Draw volumes coarser if they need more graphics memory than this [default: what the adapter has]
     #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..))]
     volume_memory: Option<u32>,
-    /// Override a key of a scene; may be repeated
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
-    /// The grid of a bare volume [default: density, or else the first]
-    #[arg(long, value_name = "NAME")]
-    grid: Option<String>,
-    /// The unit of a bare STL or OBJ file, such as mm [default: m]
-    #[arg(long, value_parser = length_unit)]
-    unit: Option<f64>,
     #[command(flatten)]
-    volume: FormatArgs,
+    opening: OpeningArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -137,7 +127,7 @@ fn frames(text: &str) -> Result<RangeInclusive<i64>, &'static str> {
 }
 
 pub fn run(args: Args, terminal: &mut Terminal) -> Result<Reply, Failure> {
-    let mut options = RenderOptions::default();
+    let mut options = args.opening.of(&args.file)?.render_options();
     let (mode, mode_name) = match args.mode {
         ModeArg::Realtime => (Mode::Realtime, "realtime"),
         ModeArg::Reference => (Mode::Reference, "reference"),
@@ -148,10 +138,6 @@ pub fn run(args: Args, terminal: &mut Terminal) -> Result<Reply, Failure> {
     options.seed = args.seed;
     options.time_s = args.time;
     options.frames = args.frames;
-    options.overrides = args.set;
-    options.grid = args.grid;
-    options.volume = args.volume.options_for(&args.file)?;
-    options.unit_m = args.unit;
     (options.turntable, options.alpha, options.depth) = (args.turntable, args.alpha, args.depth);
     let quality = &mut options.quality;
     quality.denoiser = args.denoise.map(|filter| match filter {

@@ -12,7 +12,7 @@ use hotwork_serve::{Certificate, Options, Pages, Server, Stills, Token, Tokens, 
 use hotwork_viewer::talk::{self, Desk, Request, Status};
 use serde_json::{Value, json};
 
-use super::info::length_unit;
+use super::opening::OpeningArgs;
 use super::reply::tell;
 use super::{Failure, Reply, Terminal};
 
@@ -43,15 +43,8 @@ pub struct Args {
     /// Their width and height in pixels [default: 960x540]
     #[arg(long, value_name = "WxH", requires = "export", value_parser = super::render::size)]
     size: Option<[u32; 2]>,
-    /// Override a key of a scene; may be repeated
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
-    /// The grid of a bare volume [default: density, or else the first]
-    #[arg(long, value_name = "NAME")]
-    grid: Option<String>,
-    /// The unit of a bare STL or OBJ file, such as mm [default: m]
-    #[arg(long, value_parser = length_unit)]
-    unit: Option<f64>,
+    #[command(flatten)]
+    opening: OpeningArgs,
 }
 
 #[derive(clap::Args)]
@@ -148,8 +141,7 @@ fn status(workshop: &Workshop) -> Result<Box<Status>, Failure> {
 }
 
 fn open(args: &Args, workshop: &Workshop) -> Result<(), Failure> {
-    let (overrides, grid) = (args.set.clone(), args.grid.clone());
-    let opening = Opening { overrides, grid, unit_m: args.unit, live: args.server.live };
+    let opening = Opening { live: args.server.live, ..args.opening.of(&args.file)? };
     workshop.open(&args.file, &opening).map_err(Failure::new)?;
     let problems = status(workshop)?.problems;
     problems.iter().filter(|problem| !problem.is_error).for_each(|warning| tell(&warning.text));

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use hotwork_record::Cell;
 use hotwork_viewer::reel::Reel;
@@ -63,10 +64,16 @@ impl Board {
         status.busy = (self.export.as_ref().map(|job| job.busy()))
             .or(going.map(|run| run.job.busy()))
             .or(chore);
+        status.is_exporting = self.export.is_some();
         if let Some(steering) = going.and_then(|run| run.steering()) {
             let asked = lock(&steering.asked);
             (status.live, status.held, status.forced) = (true, asked.is_held, asked.forced.clone());
+            let cycle_s = self.digest.report["plc"]["cycle_s"].as_f64().unwrap_or_default();
+            status.behind_s = (asked.done as f64 * cycle_s - status.end_s).max(0.0);
         }
+        let has_begun = status.end_s + status.behind_s > 0.0;
+        let live = run.and_then(|run| run.live.as_ref()).filter(|_| has_begun);
+        status.unsaved_run = live.is_some_and(|live| !live.is_saved.load(Ordering::Relaxed));
         let failure = self.finished.1.clone().filter(|_| run.is_some() && going.is_none());
         status.problems.extend(failure.map(|text| Problem { is_error: true, text }));
         let is_news = known != status.revision && self.shown.is_some();

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 use hotwork_record::{Frame, View, VolumeInstance};
-use hotwork_vdb::{Format, Grid, GridClass, Leaf, Transform, Volume, VolumeFile};
+use hotwork_vdb::{Format, Grid, GridClass, Leaf, ReadOptions, Transform, Volume, VolumeFile};
 use hotwork_viewer::paint::{Mode, Order, State, Stroke};
 
 use crate::source::{bare_view, is_from_houdini};
@@ -73,7 +73,12 @@ impl Canvas {
 
     /// Reads all the grids of a file, and chooses the one that `hotwork render` would draw.
     pub fn open(path: &Path) -> Result<Self, String> {
-        let file = VolumeFile::open(path).map_err(|error| error.to_string())?;
+        Self::open_with(path, &ReadOptions::default())
+    }
+
+    /// The same, for a file that does not say all that is needed to read it.
+    pub fn open_with(path: &Path, options: &ReadOptions) -> Result<Self, String> {
+        let file = VolumeFile::open_with(path, options).map_err(|error| error.to_string())?;
         let unread = file.grids().iter().filter(|grid| grid.value_type.is_none());
         let unread: Vec<_> = unread.map(|grid| format!("`{}`", grid.name)).collect();
         let is_vdb = file.format() == Format::OpenVdb && is_vdb_name(path);

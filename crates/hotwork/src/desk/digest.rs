@@ -5,13 +5,13 @@ use hotwork_mesh::Bounds;
 use hotwork_record::machines::Input;
 use hotwork_record::{Cell, Finding, Playback, RecordError, Recording, Timeline, channels};
 use hotwork_report::Report;
-use hotwork_viewer::talk::{Bar, Digest, Doubt, Flag};
+use hotwork_viewer::talk::{Digest, Doubt, Flag};
 use hotwork_viewer::words::number;
 use serde_json::Value;
 use toml_edit::{Document, Table};
 
 use super::board::Wanted;
-use super::{lock, words};
+use super::{gantt, lock, words};
 
 /// The moments of a run that its outline holds, and the most points of that.
 const OUTLINE_MOMENTS: u32 = 8;
@@ -19,12 +19,8 @@ const OUTLINE_POINTS: usize = 512;
 /// A run of more steps than this plays at one pace.
 const MOST_BEATS: usize = 10_000;
 
-fn list(value: &Value) -> impl DoubleEndedIterator<Item = &Value> {
+pub(super) fn list(value: &Value) -> impl DoubleEndedIterator<Item = &Value> {
     value.as_array().into_iter().flatten()
-}
-
-fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
 }
 
 /// Without its cell.
@@ -41,7 +37,9 @@ pub(super) fn of(
     let steps = recording.samples(&channels::steps()).map_err(words)?;
     let beats =
         steps.iter().map(|(_, step)| (step.start.seconds(), step.end.seconds(), step.moving));
-    let (stations, bars) = bars(&report);
+    let (control, live) = (recording.control().map_err(words)?, wanted.run.live.as_ref());
+    let underway = live.map(|live| live.underway(recording.end())).filter(|_| !is_over);
+    let (stations, bars) = gantt::chart(&report, &control, underway.as_deref(), MOST_BEATS);
     let flag = |entry: &Value| {
         let mut finding: Finding = serde_json::from_value(entry.clone()).map_err(words)?;
         let time_s = entry["time_s"].as_f64().unwrap_or_default();
@@ -74,7 +72,7 @@ pub(super) fn of(
         stations,
         bars,
         findings,
-        tags: recording.control().map_err(words)?.tags,
+        tags: control.tags,
         doubts,
         report,
     })
@@ -99,45 +97,6 @@ fn outline(recording: &Recording) -> Result<Vec<DVec3>, RecordError> {
         points = hotwork_render::box_corners(bounds, glam::DAffine3::IDENTITY).into();
     }
     Ok(points)
-}
-
-/// The report's Gantt chart, or else its steps in as many rows as run side by side.
-fn bars(report: &Value) -> (Vec<String>, Vec<Bar>) {
-    let timed = |entry: &Value| {
-        let [start_s, end_s] =
-            ["start_s", "end_s"].map(|key| entry[key].as_f64().unwrap_or_default());
-        Bar { start_s, end_s, ..Bar::default() }
-    };
-    let stations: Vec<_> =
-        report["stations"].as_object().into_iter().flat_map(|all| all.keys().cloned()).collect();
-    if !stations.is_empty() {
-        let bar = |entry: &Value| {
-            let delays = ["late_s", "over_s"].map(|key| entry[key].as_f64().unwrap_or_default());
-            Some(Bar {
-                station: stations.iter().position(|name| entry["station"] == *name)?,
-                name: text(&entry["name"]),
-                late_s: (entry["status"] != "on_time").then(|| delays.iter().sum()),
-                cause: entry["cause"].as_str().map(str::to_owned),
-                ..timed(entry)
-            })
-        };
-        let bars = list(&report["gantt"]).filter_map(bar).collect();
-        return (stations, bars);
-    }
-    let (mut free_s, mut bars) = (Vec::new(), Vec::new());
-    for entry in list(&report["steps"]).take(MOST_BEATS) {
-        let name =
-            text(if entry["name"].is_string() { &entry["name"] } else { &entry["description"] });
-        let bar = timed(entry);
-        if bar.end_s > bar.start_s {
-            let station =
-                free_s.iter().position(|free_s| *free_s <= bar.start_s).unwrap_or(free_s.len());
-            free_s.resize(free_s.len().max(station + 1), 0.0);
-            free_s[station] = bar.end_s;
-            bars.push(Bar { station, name, ..bar });
-        }
-    }
-    ((0..free_s.len()).map(|row| if row == 0 { "steps" } else { "" }.to_owned()).collect(), bars)
 }
 
 fn tables<'a>(scene: &'a Document<&str>, key: &str) -> Vec<&'a Table> {

@@ -147,7 +147,7 @@ impl Document {
                     self.title
                 ));
             }
-            let (fresh, start) = super::opening::file(&self.path, &Opening::default())?;
+            let (fresh, start) = super::opening::file(&self.path, &self.opening)?;
             *self = fresh;
             return Ok(Some(start));
         }
@@ -275,6 +275,8 @@ impl Document {
             }
             losses = canvas.write(path)?;
             canvas.mark_saved(&canvas.clone());
+            // Its file is OpenVDB from now on, whatever it was read from.
+            self.opening.volume = Default::default();
         } else {
             let text = self
                 .now

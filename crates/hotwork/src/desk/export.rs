@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use hotwork_core::Staged;
 use hotwork_record::{Film, RenderMode, Timeline};
@@ -11,6 +12,7 @@ use hotwork_viewer::talk::Shot;
 use super::board::Shown;
 use super::easel::Stage;
 use super::job::{Job, guarded};
+use super::runner::Run;
 use super::words;
 use crate::film::{Encoder, Ffmpeg, Mp4, Studio, hold_camera, steady_camera};
 use crate::gas::outlined;
@@ -19,7 +21,13 @@ use crate::source::has_extension;
 /// The paths a pixel of a picture in `reference`: on a card, and without one.
 const PATHS: [u32; 2] = [512, 16];
 
-pub(super) fn start(path: PathBuf, shown: Shown, shot: Shot) -> Result<Arc<Job>, String> {
+/// `run` is the one that is shown, if that is the last. One that has been stopped is waited for.
+pub(super) fn start(
+    path: PathBuf,
+    shown: Shown,
+    shot: Shot,
+    run: Option<Arc<Run>>,
+) -> Result<Arc<Job>, String> {
     type Write = fn(&Path, &Shown, Shot, &Job) -> Result<(), String>;
     let kinds: [(&str, Write); 4] =
         [("png", picture), ("exr", picture), ("mp4", film), ("hotwork", recording)];
@@ -35,7 +43,16 @@ pub(super) fn start(path: PathBuf, shown: Shown, shot: Shot) -> Result<Arc<Job>,
     let job = Arc::new(Job::new("Writing"));
     let own = Arc::clone(&job);
     std::thread::spawn(move || {
+        let is_over = |run: &Arc<Run>| run.job.outcome.get().is_some();
+        let whole = run.filter(|run| {
+            has_extension(&path, "hotwork")
+                && (run.job.cancel.load(Ordering::Relaxed) || is_over(run))
+        });
+        whole.iter().for_each(|run| _ = run.job.outcome.wait());
         let written = guarded(|| write(&path, &shown, shot, &own));
+        if let Some(live) = whole.as_ref().and_then(|run| run.live.as_ref()) {
+            live.is_saved.fetch_or(written.is_ok(), Ordering::Relaxed);
+        }
         own.outcome.get_or_init(|| written.map(|()| format!("Wrote {}", path.display())));
     });
     Ok(job)

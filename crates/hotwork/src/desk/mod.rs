@@ -9,6 +9,7 @@ mod digest;
 mod document;
 mod easel;
 mod export;
+mod gantt;
 mod job;
 mod keeper;
 mod opening;

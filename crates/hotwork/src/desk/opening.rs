@@ -7,6 +7,7 @@ use std::sync::Arc;
 use hotwork_core::{Dimension, parse_unit};
 use hotwork_record::{Cell, Ending, Medium, Tick, VolumePart, Writer, channels};
 use hotwork_scene::{MAX_SCENE_BYTES, Model};
+use hotwork_vdb::ReadOptions;
 use hotwork_viewer::paint;
 use hotwork_viewer::talk::Example;
 
@@ -44,8 +45,18 @@ pub struct Opening {
     pub grid: Option<String>,
     /// The length of one unit of a mesh whose format states none.
     pub unit_m: Option<f64>,
+    /// How to read a volume whose file does not say.
+    pub volume: ReadOptions,
     /// Runs a scene against the wall clock, with its links open.
     pub live: bool,
+}
+
+impl Opening {
+    /// The same choices, for drawing the file.
+    pub fn render_options(&self) -> RenderOptions {
+        let Self { overrides, grid, unit_m, volume, .. } = self.clone();
+        RenderOptions { overrides, grid, unit_m, volume, ..RenderOptions::default() }
+    }
 }
 
 /// What a document's run is made from.
@@ -78,8 +89,7 @@ pub(super) fn example(name: &str) -> Result<(Document, Start), String> {
 }
 
 pub(super) fn file(path: &Path, opening: &Opening) -> Result<(Document, Start), String> {
-    let Opening { overrides, grid, unit_m, live } = opening.clone();
-    let options = RenderOptions { overrides, grid, unit_m, ..RenderOptions::default() };
+    let (options, &Opening { unit_m, live, .. }) = (opening.render_options(), opening);
     let kind = Kind::of(path, &options).map_err(words)?;
     if live && matches!(kind, Kind::Recording | Kind::Volume) {
         return Err(format!(
@@ -118,11 +128,15 @@ pub(super) fn file(path: &Path, opening: &Opening) -> Result<(Document, Start), 
             let unit = Dimension::Length.unit_names().find(is_it);
             alone("mesh", unit.map(|unit| format!("unit = \"{unit}\"\n")))
         }
+        Kind::Sequence if options.volume != ReadOptions::default() => Err(format!(
+            "{}: a sequence is played as a scene, which takes no flags for reading volumes; give them to `hotwork convert`, and open the .vdb files",
+            path.display()
+        )),
         Kind::Sequence => {
             alone("volume", options.grid.map(|grid| format!("grid = {}\n", quoted(&grid))))
         }
         Kind::Volume => {
-            let mut canvas = Canvas::open(path)?;
+            let mut canvas = Canvas::open_with(path, &options.volume)?;
             if let Some(grid) = &options.grid {
                 let grids = canvas.state().grids;
                 let Some(number) = grids.iter().position(|own| own == grid) else {
@@ -131,7 +145,9 @@ pub(super) fn file(path: &Path, opening: &Opening) -> Result<(Document, Start), 
                 };
                 canvas.apply(&paint::Order::Grid(number))?;
             }
-            volume(path, canvas, true)
+            let (mut document, start) = volume(path, canvas, true)?;
+            document.opening = opening.clone();
+            Ok((document, start))
         }
         Kind::Recording => {
             let failed = |error: String| format!("{}: {error}", path.display());

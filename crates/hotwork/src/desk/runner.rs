@@ -1,13 +1,13 @@
 //! Runs scenes onto tapes, one after the other, each on a thread of its own.
 
 use std::io::{Seek, SeekFrom};
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::JoinHandle;
 
 use hotwork_link::Link;
 use hotwork_plc::Clock;
-use hotwork_record::{Tick, Writer};
+use hotwork_record::{StepRecord, Tick, Writer};
 use hotwork_scene::{Checkpoints, Control, Model, Pace, Progress};
 
 use super::job::{Job, guarded};
@@ -32,6 +32,26 @@ pub(super) struct Live {
     pub steering: Steering,
     /// While it is open.
     link: Mutex<Option<Link>>,
+    /// The steps that go on, and those that have ended but may not be on the tape yet.
+    underway: Mutex<Vec<StepRecord>>,
+    /// Its whole recording has been saved.
+    pub is_saved: AtomicBool,
+}
+
+impl Live {
+    fn note(&self, step: StepRecord) {
+        let mut steps = lock(&self.underway);
+        steps.retain(|own| (own.station, own.start) != (step.station, step.start));
+        steps.push(step);
+    }
+
+    /// The steps that were going on where the tape ends, which it does not tell of yet.
+    pub fn underway(&self, end: Tick) -> Vec<StepRecord> {
+        let mut steps = lock(&self.underway);
+        steps.retain(|step| step.end >= end);
+        let begun = steps.iter().filter(|step| step.start < end);
+        begun.map(|step| StepRecord { end, ..step.clone() }).collect()
+    }
 }
 
 impl Run {
@@ -87,7 +107,8 @@ impl Runner {
             // With no PLC, the viewer is the controller, and it is there from the start.
             let first = (!plc.link.is_some()).then_some((plc.handshake.link, 1.0));
             let steering = Steering::new(plc.tags, first.into_iter().collect());
-            Live { model: Arc::clone(&model), steering, link: Mutex::default() }
+            let (link, underway, is_saved) = Default::default();
+            Live { model: Arc::clone(&model), steering, link, underway, is_saved }
         });
         let (run, before) = (self.replace(Job::new("Running"), live), self.thread.take());
         let past = Arc::clone(&self.past);
@@ -160,8 +181,7 @@ fn record(model: &Model, run: &Run) -> Result<(), String> {
         if !plc.link.is_some() {
             plc.link.clock = Clock::RealTime;
         }
-        let opened =
-            Link::open(plc).map_err(|error| format!("{}; {}", error.message, error.mend))?;
+        let opened = Link::open(plc).map_err(|error| error.to_string())?;
         let clock = lock(link).insert(opened).controller();
         if cancel.load(Ordering::Relaxed) {
             run.stop();
@@ -181,7 +201,14 @@ fn record(model: &Model, run: &Run) -> Result<(), String> {
         Some(controller) => Pace::Controlled { controller, linked: true },
         None => Pace::Free,
     };
-    let control =
-        Control { cancel: Some(cancel), progress: Some(&mut progress), pace, ..Control::default() };
+    let note = |step: StepRecord| run.live.iter().for_each(|live| live.note(step.clone()));
+    let control = Control {
+        cancel: Some(cancel),
+        progress: Some(&mut progress),
+        pace,
+        underway: run.live.is_some().then_some(&note as &dyn Fn(StepRecord)),
+        cuts_forging: true,
+        ..Control::default()
+    };
     hotwork_scene::run(model, writer, control).map(drop).map_err(words)
 }

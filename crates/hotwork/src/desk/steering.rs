@@ -20,6 +20,8 @@ pub(super) struct Asked {
     cycles: u32,
     pub forced: Vec<(String, f64)>,
     pub timing: Option<Timing>,
+    /// The cycles that it has done.
+    pub done: u64,
 }
 
 pub(super) struct Steering {
@@ -129,7 +131,7 @@ impl Controller for Steered<'_> {
         let goes_on = self.clock.exchange(cycles + self.skipped, outputs, inputs);
         let mut asked = lock(&self.steering.asked);
         inputs.append(&mut asked.inputs);
-        asked.timing = self.clock.timing();
+        (asked.timing, asked.done) = (self.clock.timing(), cycles);
         goes_on
     }
 

@@ -17,7 +17,7 @@ use hotwork_viewer::{App, Wanted};
 use serde_json::json;
 use winit::event_loop::EventLoop;
 
-use super::info::length_unit;
+use super::opening::OpeningArgs;
 use super::reply::tell;
 use super::{Failure, Reply};
 
@@ -42,15 +42,8 @@ pub struct Args {
     /// Run the scene against the wall clock, with its PLC link open
     #[arg(long, requires = "file")]
     live: bool,
-    /// Override a key of a scene; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", requires = "file")]
-    set: Vec<String>,
-    /// The grid of a bare volume [default: density, or else the first]
-    #[arg(long, value_name = "NAME", requires = "file")]
-    grid: Option<String>,
-    /// The unit of a bare STL or OBJ file, such as mm [default: m]
-    #[arg(long, value_parser = length_unit, requires = "file")]
-    unit: Option<f64>,
+    #[command(flatten)]
+    opening: OpeningArgs,
 }
 
 /// One window, on one graphics device. The viewer outlives it.
@@ -114,6 +107,8 @@ pub fn run(args: Args) -> Result<Reply, Failure> {
     if let Some(file) = args.file.as_ref().filter(|file| !hotwork_vdb::Sequence::is_pattern(file)) {
         hotwork_core::FileError::check(file)?;
     }
+    let opening = args.file.as_ref().map(|file| args.opening.of(file)).transpose()?;
+    let mut unopened = args.file.zip(opening.map(|own| Opening { live: args.live, ..own }));
     let mut events =
         EventLoop::with_user_event().build().map_err(|_| no_window("there is no X11 display"))?;
     guard::quieten_lost_devices();
@@ -126,9 +121,7 @@ pub fn run(args: Args) -> Result<Reply, Failure> {
     let app = RefCell::new(
         App::new(Box::new(Threads::new(workshop.clone(), wake))).with_chooser(Box::new(choose)),
     );
-    let opening =
-        Opening { overrides: args.set, grid: args.grid, unit_m: args.unit, live: args.live };
-    let (mut unopened, mut losses) = (args.file.map(|file| (file, opening)), 0);
+    let mut losses = 0;
     loop {
         let (is_lost, began) = (Arc::new(AtomicBool::new(false)), Instant::now());
         let has_opened = Cell::new(false);

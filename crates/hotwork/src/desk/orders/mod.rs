@@ -202,7 +202,9 @@ impl Office {
                         "another picture or film is being written; wait for it, or stop it".into(),
                     );
                 }
-                let job = export::start(path, shown.ok_or(NOTHING_OPEN)?, shot)?;
+                let shown = shown.ok_or(NOTHING_OPEN)?;
+                let run = self.runner.last.clone().filter(|run| run.id == shown.run);
+                let job = export::start(path, shown, shot, run)?;
                 lock(&self.board).export = Some(job);
             }
             Order::Recover(keeps) => self.recover(keeps)?,

@@ -7,7 +7,7 @@ use hotwork_viewer::talk::{Desk, Moment, Order, Reply, Request};
 use super::{Window, bench_with, rect};
 
 /// A table that slides along X and Y, with a block on it that is 100 mm wide.
-const TABLE: &str = r#"format = 1
+pub const TABLE: &str = r#"format = 1
 
 [camera]
 position = [0.2, 0.0, 2.0]

@@ -3,6 +3,7 @@
 mod diagnosis;
 mod editing;
 mod hand;
+mod live;
 mod looking;
 mod paint;
 mod survival;

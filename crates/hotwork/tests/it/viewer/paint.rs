@@ -4,7 +4,8 @@ use std::f64::consts::PI;
 
 use eframe::egui::{Key, Modifiers, PointerButton, Role};
 use egui_kittest::kittest::Queryable;
-use hotwork_vdb::{AnyGrid, Grid, IndexBox, Transform, Volume, VolumeFile};
+use hotwork::desk::Opening;
+use hotwork_vdb::{AnyGrid, ByteOrder, Grid, IndexBox, ScalarType, Transform, Volume, VolumeFile};
 use hotwork_viewer::talk::Drawn;
 
 use super::{Window, rect};
@@ -94,4 +95,22 @@ fn erasing_bites_the_near_side_of_a_file_whose_other_grid_is_kept() {
     window.click("temperature");
     window.settle();
     assert!((of_density / extinction(&window).unwrap() / 900.0 - 1.0).abs() < 0.01);
+}
+
+#[test]
+fn a_raw_file_is_read_by_its_flags_also_when_it_reloads_and_is_saved_as_openvdb() {
+    let bench = Bench::new();
+    let write = |value: u16| bench.write("scan.raw", value.to_be_bytes().repeat(4 * 3 * 2));
+    write(300);
+    let (mut window, mut opening) = (Window::new(&bench), Opening::default());
+    let raw = &mut opening.volume.raw;
+    (raw.size, raw.byte_order) = (Some([4, 3, 2]), Some(ByteOrder::Big));
+    raw.scalar = ScalarType::from_name("uint16");
+    window.workshop.open(&bench.path("scan.raw"), &opening).unwrap();
+    window.until("it is open", |window| window.seen().picture.is_some());
+    write(700);
+    window.until("it has reloaded", |window| window.shows("Reloaded"));
+    window.save_as(&bench.path("scan.vdb"));
+    let grid = read(&bench, "scan.vdb").grids[0].to_grid::<f32>();
+    assert_eq!(grid.active_voxels().map(|(_, value)| value).collect::<Vec<_>>(), [700.0; 24]);
 }
