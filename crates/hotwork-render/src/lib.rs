@@ -77,7 +77,7 @@ pub struct Settings {
     pub alpha: bool,
     /// Gives the picture its depths.
     pub depth: bool,
-    /// Develops the picture on the GPU.
+    /// Develops the picture on the GPU where it can, and then leaves its linear light and its alpha there.
     pub develop: bool,
 }
 
@@ -235,15 +235,15 @@ impl Renderer {
         let is_final = traced.is_none() || denoiser.is_some() || has_sprites;
         if develop && is_final {
             let bytes = self.darkroom.develop(commands, &buffer, size, white_cd_m2)?;
-            let bytes: Vec<[u8; 4]> = commands.read(&bytes)?;
-            picture.developed =
-                Some(bytes.into_iter().flat_map(|[r, g, b, _]| [r, g, b]).collect());
+            (picture.pixels, picture.developed) = (Vec::new(), Some(commands.read(&bytes)?));
+        } else {
+            let pixels: Vec<Vec4> = commands.read(&buffer)?;
+            if is_final {
+                picture.pixels = colors(&pixels);
+            }
+            picture.alpha =
+                alpha.then(|| pixels.iter().map(|pixel| pixel.w.clamp(0.0, 1.0)).collect());
         }
-        let pixels: Vec<Vec4> = commands.read(&buffer)?;
-        if is_final {
-            picture.pixels = colors(&pixels);
-        }
-        picture.alpha = alpha.then(|| pixels.iter().map(|pixel| pixel.w.clamp(0.0, 1.0)).collect());
         if let Some(depths_m) = picture.depth_m.as_mut().filter(|_| has_sprites) {
             let sprites = frame.meshes.iter().filter(|mesh| surfaces::is_sprites(mesh));
             let parts: Vec<_> = sprites.map(|mesh| mesh.part).collect();
@@ -294,7 +294,7 @@ impl Renderer {
     }
 
     /// Submits the passes that draw and develop a frame in `realtime`, and does not wait for them on a card.
-    /// Returns a buffer with red, green, blue and an unused byte for each pixel.
+    /// Returns a buffer with red, green, blue and a byte of 255 for each pixel.
     pub fn present(
         &mut self,
         frame: &Frame,

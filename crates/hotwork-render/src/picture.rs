@@ -17,7 +17,7 @@ pub(crate) const SMALLEST_BLURRED: usize = 12;
 pub struct Picture {
     /// Width and height.
     pub size: [u32; 2],
-    /// Linear Rec. 709 in cd/m², row by row from the top.
+    /// Linear Rec. 709 in cd/m², row by row from the top. It is empty if the GPU has developed it.
     pub pixels: Vec<Vec3>,
     /// The luminance that [`Picture::develop`] shows as white paper.
     pub white_cd_m2: f32,
@@ -25,7 +25,7 @@ pub struct Picture {
     pub alpha: Option<Vec<f32>>,
     /// How far ahead of the camera each pixel's surface or volume lies, if that was asked for.
     pub depth_m: Option<Vec<f32>>,
-    /// What [`Picture::develop`] gives, where the GPU has done it already.
+    /// Three bytes of sRGB and one of 255 for each pixel, where the GPU has developed it.
     pub developed: Option<Vec<u8>>,
     /// What [`Picture::develop`] draws at its side.
     pub legend: Option<hotwork_record::Legend>,
@@ -39,9 +39,27 @@ impl Picture {
 
     /// Three bytes of sRGB for each pixel.
     pub fn develop(&self) -> Vec<u8> {
-        let mut bytes = self.developed.clone().unwrap_or_else(|| self.tone_mapped());
+        let mut bytes = match &self.developed {
+            Some(rgba) => {
+                let pixels = rgba.as_chunks().0.iter().map(|&[r, g, b, _]| [r, g, b]);
+                pixels.collect::<Vec<_>>().into_flattened()
+            }
+            None => self.tone_mapped(),
+        };
         self.legend.iter().for_each(|legend| crate::legend::draw(legend, &mut bytes, self.size));
         bytes
+    }
+
+    /// The same with a fourth byte of 255, as a screen takes it.
+    pub fn into_rgba(self) -> Vec<u8> {
+        match self {
+            Self { developed: Some(rgba), legend: None, .. } => rgba,
+            _ => {
+                let rgb = self.develop();
+                let pixels = rgb.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, 255]);
+                pixels.collect::<Vec<_>>().into_flattened()
+            }
+        }
     }
 
     fn tone_mapped(&self) -> Vec<u8> {

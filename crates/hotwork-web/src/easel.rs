@@ -32,14 +32,13 @@ impl Easel {
         let buffer = self.renderer.present(&frame, &settings)?;
         let [width, height] = settings.size.map(u64::from);
         let bytes = self.read(&buffer, 4 * width * height).await?;
-        let rgb = bytes.as_chunks().0.iter().flat_map(|&[r, g, b, _]| [r, g, b]);
         let picture = Picture {
             size: settings.size,
             pixels: Vec::new(),
             white_cd_m2: 1.0,
             alpha: None,
             depth_m: None,
-            developed: Some(rgb.collect()),
+            developed: Some(bytes),
             legend: frame.legend,
         };
         self.dropped.extend(self.renderer.take_warnings());

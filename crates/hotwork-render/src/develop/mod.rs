@@ -57,7 +57,7 @@ impl Darkroom {
         commands.bind(0, &uniform).bind(1, picture);
     }
 
-    /// Returns a buffer of red, green, blue and an unused byte for each pixel.
+    /// Returns a buffer of red, green, blue and a byte of 255 for each pixel.
     pub fn develop(
         &mut self,
         commands: &mut Commands,

@@ -8,7 +8,7 @@
 //! The paths are those of `reference` with three shortcuts: lights are shadowed by their maps, the sky is
 //! looked up, and media are simplified as a path goes on (see `simplified` in `lighting.wgsl`).
 
-use glam::{DVec3, Vec4};
+use glam::Vec4;
 use hotwork_gpu::{Commands, Gpu, GpuError, Kernel, Shader, shader, shared_struct};
 use hotwork_record::{Denoiser, RenderMode};
 
@@ -19,9 +19,9 @@ use crate::denoise::{Filters, PROBE, Probe, Scratch};
 use crate::shaders::binding;
 use crate::sky::TABLES;
 use crate::stage::Stage;
-use crate::surfaces::{Placement, copy_count, is_sprites};
+use crate::surfaces::{copy_count, is_sprites};
 use crate::target::{Store, area, tiles};
-use crate::transport::{Geometry, HeldGeometry, Round, TRACE, Tracer, mixed};
+use crate::transport::{Round, Scenery, TRACE, Tracer, mixed};
 
 pub(super) static SHADER: Shader = shader!("bounce.wgsl", TRACE, LIGHTING, LAYERS, TABLES);
 pub(super) static BUDGET: Shader = shader!("budget.wgsl", LAYERS);
@@ -43,7 +43,7 @@ const MOST_MEAN_PATHS: [f32; 2] = [8.0, 64.0];
 const MOST_PATHS_A_PROBE: u32 = 255;
 /// A picture with no past gets at least this many frames' paths.
 const FIRST_FRAMES: u32 = 4;
-/// The hierarchy is built again whenever a mesh moves, which must not take seconds.
+/// Their hierarchy is built on the CPU, which must not take seconds.
 const MOST_TRIANGLES: usize = 500_000;
 
 shared_struct! {
@@ -73,8 +73,8 @@ pub(super) struct Bounce {
     /// As in `budget.wgsl`.
     even_paths: Vec4,
     layers: [Layer; 2],
-    /// With the meshes that it was built from, and where the camera then stood.
-    geometry: Option<(HeldGeometry, Vec<Placement>, DVec3)>,
+    scenery: Option<Scenery>,
+    traces_meshes: bool,
     size: [u32; 2],
 }
 
@@ -92,7 +92,8 @@ impl Bounce {
             }),
             even_paths: Vec4::ZERO,
             layers: Default::default(),
-            geometry: None,
+            scenery: None,
+            traces_meshes: false,
             size: [0; 2],
         }
     }
@@ -113,7 +114,7 @@ impl Bounce {
         self.tracer.learn(stage);
         let solids = stage.cast.meshes.iter().filter(|mesh| !is_sprites(mesh));
         let triangles: usize =
-            solids.clone().map(|mesh| mesh.mesh.triangles.len() * copy_count(mesh) as usize).sum();
+            solids.map(|mesh| mesh.mesh.triangles.len() * copy_count(mesh) as usize).sum();
         let traces = has_media || view.sky.is_some() || stage.has_map();
         let traces_meshes = traces && (1..=MOST_TRIANGLES).contains(&triangles);
         if traces && triangles > MOST_TRIANGLES {
@@ -149,17 +150,16 @@ impl Bounce {
                 commands.encoder().clear_buffer(&sums, 0, None);
             }
         }
-
-        let meshes = solids.filter(|_| traces_meshes);
-        let meshes: Vec<_> =
-            meshes.map(|mesh| Placement::of(mesh, stage.viewpoint.position_m)).collect();
-        if self.geometry.as_ref().is_none_or(|(_, built, _)| *built != meshes) {
-            let geometry =
-                if traces_meshes { Geometry::new(stage, &mut []) } else { Geometry::empty() };
-            self.geometry =
-                Some((HeldGeometry::new(&gpu, &geometry)?, meshes, stage.viewpoint.position_m));
-        }
+        self.scenery.take_if(|_| self.traces_meshes && !traces_meshes);
+        self.traces_meshes = traces_meshes;
         Ok(())
+    }
+
+    /// Brings the triangles up to date, once the picture is planned.
+    pub fn hold(&mut self, gpu: &Gpu, stage: &Stage, follows: bool) -> Result<(), GpuError> {
+        let scenery = self.scenery.take().map_or_else(|| Scenery::new(gpu), Ok)?;
+        let scenery = self.scenery.insert(scenery);
+        if self.traces_meshes { scenery.update(gpu, stage, follows) } else { Ok(()) }
     }
 
     /// Adds the paths of one frame, which is this one of its picture.
@@ -170,14 +170,14 @@ impl Bounce {
         frame: u32,
         seed: u32,
     ) -> Result<(), RenderError> {
-        let Some((geometry, _, origin_m)) = &self.geometry else { return Ok(()) };
+        let Some(Scenery { held, origin_m, .. }) = &self.scenery else { return Ok(()) };
         let gpu = commands.gpu().clone();
         if frame == 0 && self.layers.iter().any(|layer| layer.is_traced) {
             commands.bind(0, &gpu.uniform(&self.even_paths)).bind(1, &self.budget);
             commands.dispatch("bounce", &mut self.share, [1; 3]);
             commands.bind(binding::BUDGET, &self.budget);
         }
-        geometry.bind(commands);
+        held.bind(commands);
         commands.set("CHROMATIC", stage.is_chromatic(RenderMode::Realtime));
         for (layer, number) in self.layers.iter_mut().zip(0..).filter(|(layer, _)| layer.is_traced)
         {

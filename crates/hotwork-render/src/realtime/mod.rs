@@ -208,6 +208,7 @@ impl RealtimeMode {
             &mut realtime,
             warnings,
         )?;
+        self.bounce.hold(&gpu, stage, past.is_some())?;
         self.volume_shadows.plan(&gpu, stage, take.frames > 1, &mut realtime)?;
         realtime.step_limit = step_limit(&gpu, stage, realtime.shadow_samples);
         commands

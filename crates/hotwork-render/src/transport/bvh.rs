@@ -3,6 +3,8 @@
 //! Each node names its successor for each octant of ray directions, so a walk takes the nearer
 //! child first and yet needs no stack.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use hotwork_gpu::shared_struct;
 
@@ -10,7 +12,7 @@ use crate::shaders::NONE;
 
 const BINS: usize = 16;
 /// As `MAX_LEAF_TRIANGLES` in the shader.
-const MAX_LEAF_TRIANGLES: usize = 4;
+pub(super) const MAX_LEAF_TRIANGLES: usize = 4;
 /// A `shape` under this is a branch's axis.
 const LEAF: u32 = 3;
 
@@ -21,6 +23,28 @@ shared_struct! {
         upper: Vec3,
         shape: u32,
         next: [u32; 8],
+    }
+}
+
+impl Node {
+    pub fn corners(&self) -> [Vec3; 2] {
+        [self.lower, self.upper]
+    }
+
+    /// A branch has none.
+    pub fn triangles(&self) -> Range<usize> {
+        let first = self.first as usize;
+        first..first + self.shape.saturating_sub(LEAF) as usize
+    }
+
+    /// As part of a larger tree, in which the nodes and the triangles of its own start at `firsts`, and `after` follows them.
+    pub fn moved(&self, firsts: [u32; 2], after: [u32; 8]) -> Self {
+        let next = |octant: usize| match self.next[octant] {
+            NONE => after[octant],
+            own => own + firsts[0],
+        };
+        let first = self.first + firsts[usize::from(self.shape >= LEAF)];
+        Self { first, next: std::array::from_fn(next), ..*self }
     }
 }
 
@@ -58,7 +82,10 @@ impl Aabb {
 type Item = (Aabb, u32);
 
 /// The nodes, root first, and the triangles' numbers in the order that the leaves use.
-pub(super) fn build(triangles: impl Iterator<Item = [Vec3; 3]>) -> (Vec<Node>, Vec<u32>) {
+pub(super) fn build<const N: usize>(
+    triangles: impl Iterator<Item = [Vec3; N]>,
+    most_a_leaf: usize,
+) -> (Vec<Node>, Vec<u32>) {
     let mut items: Vec<Item> = triangles.map(Aabb::of).zip(0..).collect();
     let mut nodes = vec![Node { next: [NONE; 8], ..Default::default() }];
     let mut pending = vec![(0, 0..items.len())];
@@ -66,7 +93,7 @@ pub(super) fn build(triangles: impl Iterator<Item = [Vec3; 3]>) -> (Vec<Node>, V
         let own = &mut items[range.clone()];
         let Aabb { lower, upper } = own.iter().map(|item| item.0).fold(Aabb::EMPTY, Aabb::join);
         let next = nodes[number].next;
-        if own.len() <= MAX_LEAF_TRIANGLES {
+        if own.len() <= most_a_leaf {
             nodes[number] = Node {
                 lower,
                 upper,
@@ -93,6 +120,25 @@ pub(super) fn build(triangles: impl Iterator<Item = [Vec3; 3]>) -> (Vec<Node>, V
         ]);
     }
     (nodes, items.into_iter().map(|(_, number)| number).collect())
+}
+
+/// Fits the boxes to triangles that have moved. Children come after their parents.
+pub(super) fn refit(nodes: &mut [Node], triangle: impl Fn(usize) -> [Vec3; 3]) {
+    for number in (0..nodes.len()).rev() {
+        let node = nodes[number];
+        let Aabb { lower, upper } = if node.shape < LEAF {
+            Aabb::of(nodes[node.first as usize..][..2].iter().flat_map(Node::corners))
+        } else {
+            Aabb::of(node.triangles().flat_map(&triangle))
+        };
+        nodes[number] = Node { lower, upper, ..node };
+    }
+}
+
+/// About how many nodes a ray visits once it has met the root.
+pub(super) fn cost(nodes: &[Node]) -> f32 {
+    let area = |node: &Node| Aabb::of(node.corners()).half_area();
+    nodes.iter().map(area).sum::<f32>() / area(&nodes[0])
 }
 
 /// Orders the items into two groups. Returns the axis and the size of the lower group.

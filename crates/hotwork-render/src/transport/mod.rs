@@ -11,6 +11,7 @@
 
 mod bvh;
 mod geometry;
+mod scenery;
 
 use std::time::{Duration, Instant};
 
@@ -23,6 +24,7 @@ use crate::surfaces::{CUT_OUT, LOOK, formulas_of_frame};
 use crate::target::Store;
 use crate::{Progress, RenderError};
 pub(crate) use geometry::Geometry;
+pub(crate) use scenery::Scenery;
 
 static BVH: Shader = shader!("bvh.wgsl", VOLUME);
 static SAMPLING: Shader = shader!("sampling.wgsl", BVH, SURFACE, LIGHTS);

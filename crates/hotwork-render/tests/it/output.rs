@@ -1,6 +1,6 @@
 use glam::Vec3;
 use hotwork_record::Glow;
-use hotwork_render::{Picture, Settings};
+use hotwork_render::Settings;
 
 use crate::support::*;
 
@@ -40,7 +40,7 @@ fn the_gpu_develops_a_picture_as_the_cpu_does() {
     frame.view.lights.push(sun([0.3, 0.5, -1.0], 100.0));
     frame.meshes = vec![floor(0.5), block([0.2; 3], [0.0, 0.0, 0.3], 0.1)];
     frame.meshes[1].glow = Some(Glow { emissivity: 1.0, temperatures_k: vec![1300.0] });
-    let settings = Settings { size: [101, 57], develop: true, ..Default::default() };
+    let settings = Settings { size: [101, 57], ..Default::default() };
     let picture = draw_with(&mut renderer(), &frame, settings);
     assert!(
         picture
@@ -48,7 +48,11 @@ fn the_gpu_develops_a_picture_as_the_cpu_does() {
             .iter()
             .any(|pixel| pixel.cmpgt(Vec3::splat(5.0 * picture.white_cd_m2)).any())
     );
-    let on_the_cpu = Picture { developed: None, ..picture.clone() }.develop();
-    let worst = picture.developed.unwrap().iter().zip(on_the_cpu).map(|(a, b)| a.abs_diff(b)).max();
+    let developed = draw_with(&mut renderer(), &frame, Settings { develop: true, ..settings });
+    assert!(developed.developed.is_some() && picture.developed.is_none());
+    assert_eq!(developed.develop().len(), 3 * 101 * 57);
+    let (on_the_gpu, on_the_cpu) = (developed.into_rgba(), picture.into_rgba());
+    assert_eq!(on_the_gpu.len(), on_the_cpu.len());
+    let worst = on_the_gpu.iter().zip(on_the_cpu).map(|(a, b)| a.abs_diff(b)).max();
     assert!(worst <= Some(1), "{worst:?}");
 }

@@ -125,3 +125,39 @@ fn history_follows_the_camera_and_moving_volumes_and_meshes() {
         assert!(errors[0] < 0.9 * errors[1], "{number}: {errors:?}");
     }
 }
+
+#[test]
+fn paths_meet_meshes_where_they_are_now_as_others_come_and_go() {
+    // The camera sees only the floor, so only traced paths know of the roofs over it and the wall beside it.
+    let part = |part, mesh| hotwork_record::MeshInstance { part, ..mesh };
+    let mut roofs = [-1.0, 1.0].map(|x| block([2.0, 4.0, 0.1], [x, 0.0, 1.0], 0.0));
+    roofs[1].material.emission_cd_m2 = Vec3::splat(3.0);
+    let [dark, bright] = roofs;
+    let wall = part(0, block([0.1, 4.0, 1.0], [-0.5, 0.0, 0.5], 0.0));
+    let all = [wall, part(1, floor(0.5)), part(2, dark), part(3, bright)];
+    let mut frame = looking([0.0, -0.1, 0.5], [0.0; 3], 0.1);
+    frame.view.environment = sky(1.0);
+    frame.view.quality.paths = Some(4096);
+    frame.volumes.push(smoke(cube_of(|_| 1.0), 1e-3, 0.5));
+
+    // Which meshes there are, and how far the last has risen.
+    let acts: [(&[usize], f64); 6] = [
+        (&[1, 2, 3], 0.0),
+        (&[0, 1, 2, 3], 0.0),
+        (&[0, 1, 2, 3], 1.5),
+        (&[1, 2, 3], 0.5),
+        (&[1, 2], 0.0),
+        (&[1, 2], 2.0),
+    ];
+    let (mut renderer, mut before) = (renderer(), 0.0);
+    for (cast, risen_m) in acts {
+        frame.meshes = cast.iter().map(|number| all[*number].clone()).collect();
+        frame.meshes.last_mut().unwrap().world_from_local.translation.z += risen_m;
+        let pictures: Vec<_> = (0..32).map(|_| mean(&next(&mut renderer, &frame))).collect();
+        let exact = mean(&draw(&mut crate::support::renderer(), &frame, MODES[1]));
+        // The history keeps a few per cent of the act before.
+        assert_within(pictures[31], exact, 0.06, (cast, risen_m));
+        assert!((exact - before).abs() > 0.12 * exact, "{cast:?} is too like the last");
+        before = exact;
+    }
+}

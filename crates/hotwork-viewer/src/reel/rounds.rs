@@ -67,8 +67,6 @@ impl Rounds {
             self.sums.truncate(MOST_SUMS - 1);
             self.sums.insert(0, Sum { of, light: picture.pixels.clone(), samples });
         }
-        let rgb = picture.develop();
-        let rgba = rgb.as_chunks().0.iter().flat_map(|&[r, g, b]| [r, g, b, 255]).collect();
-        Drawn { size: picture.size, rgba, samples, ..Drawn::default() }
+        Drawn { size: picture.size, rgba: picture.into_rgba(), samples, ..Drawn::default() }
     }
 }
