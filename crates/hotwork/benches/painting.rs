@@ -2,8 +2,8 @@
 //!
 //!     cargo bench --bench painting
 //!
-//! The times are those of the brush and of bringing the GPU's bricks up to date, for one piece of a stroke. Two frames at
-//! 60 Hz are 33 ms. Small pictures before and after the last piece say whether it shows at once.
+//! The times are those of the brush, of bringing the GPU's bricks up to date, and of the picture, for one piece of a stroke.
+//! Two frames at 60 Hz are 33 ms. On a card the picture is the viewer's at 1920 x 1080, and on a software adapter a thumbnail.
 
 use std::error::Error;
 use std::time::Instant;
@@ -43,25 +43,10 @@ fn median(mut times: Vec<f64>) -> f64 {
     (10.0 * times[times.len() / 2]).round() / 10.0
 }
 
-/// The processor time of all threads so far, where the system tells it.
-#[allow(unsafe_code)]
-fn cpu_ms() -> f64 {
-    #[cfg(unix)]
-    {
-        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-        // SAFETY: it only writes to `time`.
-        unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
-        1e3 * time.tv_sec as f64 + 1e-6 * time.tv_nsec as f64
-    }
-    #[cfg(not(unix))]
-    f64::NAN
-}
-
-/// Milliseconds by the clock, and of the processor.
-fn timed<E>(work: impl FnOnce() -> Result<(), E>) -> Result<[f64; 2], E> {
-    let (started, cpu_before_ms) = (Instant::now(), cpu_ms());
+fn timed_ms<E>(work: impl FnOnce() -> Result<(), E>) -> Result<f64, E> {
+    let started = Instant::now();
     work()?;
-    Ok([1e3 * started.elapsed().as_secs_f64(), cpu_ms() - cpu_before_ms])
+    Ok(1e3 * started.elapsed().as_secs_f64())
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -76,40 +61,50 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut renderer = Renderer::new(&gpu);
     let mut frame = Frame::default();
     (frame.view.camera.position_m, frame.view.camera.target_m) = (Some(eye_m), Some(centre_m));
-    frame.view.quality.scattering = Scattering::Single;
-    let settings = Settings { size: [96, 96], ..Default::default() };
+    let mut settings = Settings { size: [1920, 1080], develop: true, ..Default::default() };
+    if gpu.is_software() {
+        (frame.view.quality.scattering, settings.size) = (Scattering::Single, [48, 48]);
+    }
     canvas.fill(&mut frame);
-    let [_, whole_ms] = timed(|| renderer.send_volumes(&frame))?;
+    let whole_ms = timed_ms(|| renderer.send_volumes(&frame))?;
     let (adapter, bricks) = (gpu.adapter_name(), renderer.brick_counts().0);
-    println!("{}", json!({ "adapter": adapter, "bricks": bricks, "all_cpu_ms": whole_ms.round() }));
+    println!(
+        "{}",
+        json!({ "adapter": adapter, "bricks": bricks, "whole_grid_ms": whole_ms.round() })
+    );
 
     // The second radius is the one that the viewer starts with on such a grid.
     let modes = [Mode::Add(1.0), Mode::Add(1.0), Mode::Erase, Mode::Smooth];
     for (row, (mode, radius_m)) in modes.into_iter().zip([16.0, 32.0, 32.0, 32.0]).enumerate() {
         let tip = Tip { mode, radius_m, hardness: 0.3, strength: 1.0 };
-        let (mut times, mut pictures) = (Vec::new(), Vec::new());
+        let (mut times, mut last, mut changed) = (Vec::new(), Vec::new(), 0);
         let sent_before = renderer.brick_counts().1;
         for piece in 0..PIECES {
             let [x, z] = [0.2 * radius_m * piece as f64 - 100.0, 90.0 * row as f64 - 135.0];
             let points_m = vec![centre_m + DVec3::new(x, 0.0, z)];
             let stroke = Stroke { tip, points_m, eye_m: Some(eye_m), goes_on: piece > 0 };
-            let brush = timed(|| canvas.apply(&Order::Stroke(stroke)))?;
+            let brush = timed_ms(|| canvas.apply(&Order::Stroke(stroke)))?;
             canvas.fill(&mut frame);
-            let send = timed(|| renderer.send_volumes(&frame))?;
-            times.push([brush[1], send[1], brush[0] + send[0]]);
-            if piece + 2 >= PIECES {
-                pictures.push(renderer.render(&frame, &settings, &mut |_| true)?.pixels);
-            }
+            let send = timed_ms(|| renderer.send_volumes(&frame))?;
+            let mut rgba = Vec::new();
+            let draw = timed_ms(|| {
+                let picture = renderer.render(&frame, &settings, &mut |_| true);
+                picture.map(|picture| rgba = picture.into_rgba())
+            })?;
+            times.push([brush, send, draw, brush + send + draw]);
+            changed += usize::from(piece > 0 && rgba != last);
+            last = rgba;
         }
         let column = |n: usize| median(times.iter().map(|row| row[n]).collect());
         let reply = json!({
             "mode": mode,
             "radius_voxels": radius_m,
-            "shows_in_the_next_picture": pictures[0] != pictures[1],
+            "pieces_that_changed_the_next_picture": format!("{changed} of {}", PIECES - 1),
             "bricks": (renderer.brick_counts().1 - sent_before) / PIECES,
-            "brush_cpu_ms": column(0),
-            "send_cpu_ms": column(1),
-            "clock_ms": column(2),
+            "brush_ms": column(0),
+            "send_ms": column(1),
+            "draw_ms": column(2),
+            "all_ms": column(3),
         });
         println!("{reply}");
     }
