@@ -41,6 +41,8 @@ pub struct App {
     pub(crate) now_s: f64,
     /// The last piece of news that was shown, and since when.
     pub(crate) news: (u64, f64),
+    /// How tall that and the progress were.
+    pub(crate) progress_height: f32,
     /// The window that has been given the theme.
     context: Option<Context>,
     /// The file that the state is about, and whether its tab has been chosen for it.
@@ -65,6 +67,7 @@ impl App {
             is_reference: false,
             now_s: 0.0,
             news: (0, 0.0),
+            progress_height: 0.0,
             context: None,
             opened: (0, false),
             was_live: false,

@@ -6,6 +6,8 @@ use crate::talk::{Digest, Status};
 
 /// A step by hand is one cycle of the machines, in the time of the film.
 const STEP_S: f64 = 0.01;
+/// So much of a live run is in the chart until that is zoomed, which keeps its bars wide enough to read.
+const LIVE_SPAN_S: f64 = 15.0;
 
 pub struct Clock {
     pub time_s: f64,
@@ -18,6 +20,10 @@ pub struct Clock {
     pub skips_waits: bool,
     /// The part of the whole that the chart shows.
     pub window: [f64; 2],
+    /// In a live run that part keeps this length, while the whole grows.
+    live_span_s: Option<f64>,
+    /// The moment that the chart was last brought to.
+    charted_s: f64,
     timeline: Timeline,
     /// What that was made from.
     made_of: (u64, f64, bool),
@@ -33,6 +39,8 @@ impl Default for Clock {
             speed: 1.0,
             skips_waits: true,
             window: [0.0, 1.0],
+            live_span_s: None,
+            charted_s: 0.0,
             timeline: Timeline::new(&[], Tick::ZERO, 1, 0.0),
             made_of: (0, 0.0, true),
         }
@@ -42,7 +50,7 @@ impl Default for Clock {
 impl Clock {
     /// Brings it up to date with the desk, `passed_s` after the last time.
     pub fn advance(&mut self, status: &Status, digest: &Digest, passed_s: f64) {
-        self.end_s = status.end_s;
+        let before_s = std::mem::replace(&mut self.end_s, status.end_s);
         let made_of = (status.revision, status.end_s, self.skips_waits && !status.live);
         if std::mem::replace(&mut self.made_of, made_of) != made_of {
             let step = |&(start_s, end_s, moving): &(f64, f64, bool)| {
@@ -56,6 +64,26 @@ impl Clock {
             self.time_s = self.end_s;
         } else if self.is_playing && self.time_s < self.end_s {
             self.shift(self.speed * passed_s);
+        }
+        self.move_window(status.live, before_s);
+    }
+
+    /// Keeps the chart on the same seconds of a live run that had ended at `before_s`, or on its newest.
+    /// In any run, it turns the page when the moment that is shown leaves it.
+    fn move_window(&mut self, is_live: bool, before_s: f64) {
+        if is_live && self.end_s > 0.0 {
+            let width = (*self.live_span_s.get_or_insert(LIVE_SPAN_S) / self.end_s).min(1.0);
+            let to = if self.follows { 1.0 } else { self.window[1] * before_s / self.end_s };
+            let to = to.clamp(width, 1.0);
+            self.window = [to - width, to];
+        } else if self.live_span_s.take().is_some() {
+            self.window = [0.0, 1.0];
+        }
+        let (shown_s, share) = (self.shown_s(), self.share(self.shown_s()));
+        let has_moved = std::mem::replace(&mut self.charted_s, shown_s) != shown_s;
+        // Scrubbing to an edge may round to just beyond it.
+        if has_moved && !(-0.01..=1.01).contains(&share) {
+            self.zoom(1.0, 0.0, 0.2 - share);
         }
     }
 
@@ -124,5 +152,8 @@ impl Clock {
         let width = ((to - from) / times).clamp(1e-5, 1.0);
         let from = (from + about * (to - from) - (about + shift) * width).clamp(0.0, 1.0 - width);
         self.window = [from, from + width];
+        if let Some(span_s) = self.live_span_s.as_mut().filter(|_| times != 1.0) {
+            *span_s = if width < 1.0 { width * self.end_s } else { f64::INFINITY };
+        }
     }
 }

@@ -245,7 +245,7 @@ impl App {
         }
         let length = crate::words::span(status.end_s + status.behind_s);
         let text = format!(
-            "Its {length} are in no file. A recording can be viewed, reported and replayed."
+            "Its recording of {length} is in no file.\nOnce saved, it can be viewed, reported and replayed."
         );
         match ask_to_save(context, ["Save the live run?", &text], ["Save it", "Throw it away"]) {
             Some(Some(keeps)) => {

@@ -42,7 +42,7 @@ impl Scale<'_> {
         if last_s == 0.0 {
             self.tick(painter, top, x, "0 s".to_owned());
         }
-        while x < self.across.max - 1.5 * LABELS {
+        while self.clock.end_s > 0.0 && x < self.across.max - 1.5 * LABELS {
             let least_s = self.time_s(x + LABELS);
             let (unit_s, unit) = match least_s {
                 ..600.0 => (1.0, "s"),
@@ -95,11 +95,12 @@ fn draw(painter: &Painter, bar: &Bar, rect: Rect) {
         painter.rect_stroke(rect, 2.0, (1.0, theme::TEXT), StrokeKind::Inside);
     }
     let room = rect.right().min(painter.clip_rect().right()) - left - 2.0;
-    if room > 24.0 {
-        let ink = if is_late { theme::BACK } else { theme::TEXT };
+    if room > 10.0 {
+        // On a late bar the name stands clear of the stripes.
+        let (ink, lift) = if is_late { (theme::BACK, 2.0) } else { (theme::TEXT, 0.0) };
         let lay = |text: String| painter.layout_no_wrap(text, FontId::proportional(11.5), ink);
         if let Some(text) = shortenings(&bar.name).map(lay).find(|text| text.size().x <= room) {
-            inside.galley(pos2(left, rect.center().y - 0.5 * text.size().y), text, ink);
+            inside.galley(pos2(left, rect.center().y - 0.5 * text.size().y - lift), text, ink);
         }
     }
 }

@@ -93,7 +93,7 @@ impl App {
                 self.act(action, context);
             }
         }
-        if context.egui_wants_keyboard_input() {
+        if context.egui_wants_keyboard_input() || egui::Popup::is_any_open(context) {
             return;
         }
         let pressed =

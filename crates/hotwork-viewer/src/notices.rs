@@ -127,12 +127,15 @@ impl App {
                 self.troubles(ui, rect.height());
             },
         );
-        area("progress", Align2::LEFT_BOTTOM, rect.left_bottom() + vec2(12.0, -30.0)).show(
-            context,
-            |ui| {
-                ui.set_max_width(width);
-                self.progress(ui);
-            },
-        );
+        let foot = rect.left_bottom() + vec2(12.0, -30.0);
+        let height = area("progress", Align2::LEFT_BOTTOM, foot).show(context, |ui| {
+            ui.set_max_width(width);
+            self.progress(ui);
+            ui.min_rect().height()
+        });
+        // It is placed by its height in the last frame.
+        if std::mem::replace(&mut self.progress_height, height.inner) != height.inner {
+            context.request_repaint();
+        }
     }
 }

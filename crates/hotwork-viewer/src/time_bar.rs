@@ -89,6 +89,15 @@ impl App {
                 }
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if self.may_command() {
+                    let end = ui.button(if is_wide { "End the run" } else { "End" });
+                    if end.on_hover_text("Stop the cell, and keep what it did in view").clicked() {
+                        self.order(Order::Stop);
+                    }
+                }
+                if is_live && self.clock.follows {
+                    return;
+                }
                 let shown = |speed: f64| format!("{speed}×");
                 let speeds = ComboBox::from_id_salt("speed")
                     .width(60.0)

@@ -48,7 +48,11 @@ pub(super) fn start(
             has_extension(&path, "hotwork")
                 && (run.job.cancel.load(Ordering::Relaxed) || is_over(run))
         });
-        whole.iter().for_each(|run| _ = run.job.outcome.wait());
+        if let Some(run) = &whole {
+            own.tell("Ending the run", 0.0);
+            run.job.outcome.wait();
+            own.tell("Writing", 0.0);
+        }
         let written = guarded(|| write(&path, &shown, shot, &own));
         if let Some(live) = whole.as_ref().and_then(|run| run.live.as_ref()) {
             live.is_saved.fetch_or(written.is_ok(), Ordering::Relaxed);

@@ -1,6 +1,6 @@
 //! A live run's bars that grow, its end, and its recording.
 
-use eframe::egui::pos2;
+use eframe::egui::{Event, pos2};
 use hotwork_record::{Ending, Recording, channels};
 use hotwork_viewer::talk::{Desk, Order, Request};
 
@@ -14,7 +14,7 @@ name = "main"
 [[step]]
 name = "Wait for the table"
 do = "wait"
-until = "table.x.position > 0.1"
+until = "table.x.position > 100 mm"
 planned = "0.2 s"
 "#;
 
@@ -31,7 +31,7 @@ stress = false
 [[step]]
 do = "draw_out"
 thickness = "10 mm"
-reduction = 0.02
+reduction = 0.05
 quality = "interactive"
 reheat = { below = "900 C", to = "1150 C" }
 "#;
@@ -64,6 +64,38 @@ fn a_bar_grows_turns_late_and_is_replaced_by_the_reports() {
 }
 
 #[test]
+fn the_chart_of_a_live_run_keeps_its_scale_and_shows_all_of_it_once_that_has_ended() {
+    let bench = bench_with("cell.toml", TABLE);
+    let mut window = Window::open(&bench, "cell.toml");
+    go_live(&mut window);
+    window.until("it has a length", |window| window.status().end_s > 0.5);
+    let scale = rect(window.seen().time_bar.unwrap());
+    window.harness.hover_at(scale.center());
+    window.harness.event(Event::Zoom(4.0));
+    window.harness.run_steps(3);
+    let span_s = window.status().end_s / 4.0;
+    window.until("it has grown", |window| window.status().end_s > 16.0 * span_s);
+
+    // The middle of the scale is a moment ago, and stays that moment.
+    window.tap(scale.center());
+    let (tapped_s, end_s) = (window.seen().time_s, window.status().end_s);
+    assert!(tapped_s > 0.75 * end_s, "{tapped_s} of {end_s}");
+    window.until("it has doubled", |window| window.status().end_s > 2.0 * end_s);
+    window.tap(scale.center());
+    assert!((window.seen().time_s - tapped_s).abs() < 1e-3);
+
+    // The chart goes where the moment does.
+    window.click("To the start");
+    window.tap(scale.center());
+    assert!(window.seen().time_s < span_s);
+
+    window.click("End the run");
+    window.settle();
+    window.tap(scale.center());
+    assert!((window.seen().time_s / window.status().end_s - 0.5).abs() < 0.01);
+}
+
+#[test]
 fn closing_the_window_ends_a_live_run_and_saves_it_whole() {
     let bench = bench_with("cell.toml", TABLE);
     let mut window = Window::open(&bench, "cell.toml");
@@ -77,7 +109,7 @@ fn closing_the_window_ends_a_live_run_and_saves_it_whole() {
     // A file that cannot be written must not cost the run.
     assert!(!window.harness.state_mut().may_close());
     window.click("Save it");
-    window.name_file(&bench.path("absent/live.hotwork"));
+    window.name_file(&bench.path("cell.toml/live.hotwork"));
     window.until("it is refused", |window| window.shows("Dismiss"));
     window.settle();
     assert!(!window.harness.state_mut().may_close());
@@ -110,6 +142,6 @@ fn a_live_run_that_lags_in_a_forging_step_says_so_and_stops_within_it() {
     let saved = Recording::open(&bench.path("live.hotwork")).unwrap();
     assert_eq!(saved.ending(), Ending::Stopped);
     let steps = saved.samples(&channels::steps()).unwrap();
-    // To halve the bar at 2 % a pass takes 35 passes, of ten bites or more.
-    assert!((1..350).contains(&steps[0].1.forging.as_ref().unwrap().blows));
+    // To halve the bar at 5 % a pass takes 14 passes, of twenty bites or more.
+    assert!((1..280).contains(&steps[0].1.forging.as_ref().unwrap().blows));
 }
