@@ -7,7 +7,7 @@ use crate::talk::{Digest, Status};
 /// A step by hand is one cycle of the machines, in the time of the film.
 const STEP_S: f64 = 0.01;
 /// So much of a live run is in the chart until that is zoomed, which keeps its bars wide enough to read.
-const LIVE_SPAN_S: f64 = 15.0;
+const LIVE_SPAN_S: f64 = 8.0;
 
 pub struct Clock {
     pub time_s: f64,

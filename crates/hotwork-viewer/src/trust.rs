@@ -71,7 +71,7 @@ impl App {
         if score < TRUSTED {
             theme::mark(ui.painter(), place.center(), 7.0, Severity::Warning);
         }
-        egui::Popup::menu(&response).show(|ui| {
+        egui::Popup::menu(&response).layout(egui::Layout::default()).show(|ui| {
             ui.set_width(340.0);
             ui.strong("How far this view can be trusted");
             if doubts.is_empty() {

@@ -5,7 +5,7 @@ mod pick;
 mod rounds;
 mod tags;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::{DVec3, Vec3};
 use hotwork_mesh::Bounds;
@@ -137,9 +137,9 @@ impl Reel {
             camera: view.view.camera,
             bounds_m,
             billets,
-            joints: joints(recording, tick)?,
-            probes_k: probes.collect::<Result<_, RecordError>>()?,
             tags: self.tags.at(recording, tick)?,
+            joints: joints(recording, tick, &self.tags.wound)?,
+            probes_k: probes.collect::<Result<_, RecordError>>()?,
         })
     }
 
@@ -181,7 +181,11 @@ fn repaint(mesh: &mut MeshInstance, is_at_fault: bool) {
     mesh.shading.formulas.retain(|(property, _)| *property == Property::LocalScale);
 }
 
-fn joints(recording: &Recording, tick: Tick) -> Result<Vec<JointNow>, RecordError> {
+fn joints(
+    recording: &Recording,
+    tick: Tick,
+    wound: &HashSet<String>,
+) -> Result<Vec<JointNow>, RecordError> {
     let mut all = Vec::new();
     for machine in &recording.cell().machines {
         let positions = recording.at(&channels::joints(&machine.name), tick)?.unwrap_or_default();
@@ -195,14 +199,17 @@ fn joints(recording: &Recording, tick: Tick) -> Result<Vec<JointNow>, RecordErro
                 });
             }
             let drive = recording.at(&machines::drive(&machine.name, &joint.name), tick)?;
-            let winding_k = drive.and_then(|drive| drive.get(2).copied());
+            let name = format!("{}.{}", machine.name, joint.name);
+            let winding_k = drive
+                .and_then(|drive| drive.get(2).copied())
+                .filter(|_| joint.has_motor && wound.contains(&name));
             all.push(JointNow {
-                name: format!("{}.{}", machine.name, joint.name),
+                name,
                 prismatic: joint.prismatic,
                 position,
                 range: joint.range,
                 axis,
-                temperature_c: winding_k.filter(|_| joint.has_motor).map(crate::words::celsius),
+                temperature_c: winding_k.map(crate::words::celsius),
             });
         }
     }

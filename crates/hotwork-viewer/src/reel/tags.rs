@@ -1,5 +1,7 @@
 //! Every tag's value at any moment, without reading all the changes before it each time.
 
+use std::collections::HashSet;
+
 use hotwork_record::{Changes, RecordError, Recording, Tick, channels};
 
 /// The values are kept after so many samples, or more where there are more tags than that.
@@ -9,13 +11,17 @@ const SAMPLES_BETWEEN: usize = 2000;
 pub(super) struct Log {
     /// The values with all changes before each tick, and perhaps some at it.
     kept: Vec<(Tick, Vec<f64>)>,
+    /// The joints whose winding has a tag, which only those do whose heat is known.
+    pub wound: HashSet<String>,
 }
 
 impl Log {
     pub fn at(&mut self, recording: &Recording, tick: Tick) -> Result<Vec<f64>, RecordError> {
         if self.kept.is_empty() {
-            let starts = recording.control()?.tags.iter().map(|tag| tag.start).collect();
-            self.kept.push((Tick::ZERO, starts));
+            let tags = recording.control()?.tags;
+            self.kept.push((Tick::ZERO, tags.iter().map(|tag| tag.start).collect()));
+            let joints = tags.iter().filter_map(|tag| tag.name.strip_suffix(".winding"));
+            self.wound = joints.map(str::to_owned).collect();
         }
         let place = self.kept.partition_point(|(since, _)| *since <= tick) - 1;
         let ((since, mut values), is_last) =

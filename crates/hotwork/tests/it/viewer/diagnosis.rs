@@ -89,13 +89,37 @@ fn a_finding_leads_to_its_time_its_place_and_its_line() {
         "{:?}",
         window.seen().marks
     );
-    assert!(window.seen().marks.contains(&"x 20 °C".to_owned()), "{:?}", window.seen().marks);
+    // Nothing is known of that motor's heat, so no temperature is claimed for it.
+    assert!(window.seen().marks.iter().all(|mark| !mark.ends_with("°C")));
 
     let bar = rect(window.seen().time_bar.unwrap());
     window.harness.hover_at(pos2(bar.center().x, bar.bottom() + 16.0));
     window.until("the cause shows", |window| {
         window.shows("400 ms late: it needs 400 ms more than is planned")
     });
+}
+
+#[test]
+fn a_ring_gives_the_temperature_of_a_winding_that_has_warmed() {
+    let winding = r#"torque_constant = "0.01 N m/A", resistance = "0.2 ohm", thermal_resistance = "5 K/W", thermal_time = "10 s""#;
+    let table = TABLE.replace("lead =", &format!("{winding}, lead ="));
+    let step = "[[step]]\ndo = \"move\"\nto = { x = \"300 mm\" }\n";
+    let bench = bench_with("cell.toml", &format!("{table}{step}"));
+    let mut window = Window::open(&bench, "cell.toml");
+    window.click("Machines");
+    window.picture();
+    assert_eq!(window.seen().marks, ["x 20 °C"]);
+
+    // Another tab has only the rings of joints that are warm.
+    window.click("Scene");
+    window.picture();
+    assert!(window.seen().marks.is_empty());
+    window.click("To the end");
+    window.picture();
+    let marks = &window.seen().marks;
+    let shown_c: f64 = marks[0].split(' ').nth(1).unwrap().parse().unwrap();
+    let drive = &window.app().digest().report["machines"]["table"]["joints"]["x"]["drive"]["motor"];
+    assert!((shown_c - drive["winding_c"].as_f64().unwrap()).abs() < 1.0, "{marks:?} {drive}");
 }
 
 #[test]
