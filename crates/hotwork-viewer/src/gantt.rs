@@ -79,7 +79,7 @@ fn draw(painter: &Painter, bar: &Bar, rect: Rect) {
     let is_late = bar.late_s.is_some();
     painter.rect_filled(rect, 2.0, if is_late { theme::YELLOW } else { theme::BAR });
     let (inside, mut left) =
-        (painter.with_clip_rect(rect), rect.left().max(painter.clip_rect().left()) + 4.0);
+        (painter.with_clip_rect(rect), rect.left().max(painter.clip_rect().left()) + 3.0);
     if is_late {
         // Stripes and a mark, for those who cannot tell it by its colour.
         let shown = rect.intersect(painter.clip_rect());
@@ -94,7 +94,7 @@ fn draw(painter: &Painter, bar: &Bar, rect: Rect) {
     if bar.is_going {
         painter.rect_stroke(rect, 2.0, (1.0, theme::TEXT), StrokeKind::Inside);
     }
-    let room = rect.right().min(painter.clip_rect().right()) - left - 2.0;
+    let room = rect.right().min(painter.clip_rect().right()) - left - 1.0;
     if room > 10.0 {
         // On a late bar the name stands clear of the stripes.
         let (ink, lift) = if is_late { (theme::BACK, 2.0) } else { (theme::TEXT, 0.0) };

@@ -61,11 +61,10 @@ impl App {
         self.seen.trust = score;
         let ink = if score < TRUSTED { theme::YELLOW } else { theme::MUTED };
         let text = RichText::new(format!("Trust {score}")).color(ink);
-        let response = ui.add(
-            Button::new(text)
-                .min_size(egui::vec2(78.0, 0.0))
-                .stroke((1.0, ink.gamma_multiply(0.5))),
-        );
+        let response = ui.add(Button::new(text).min_size(egui::vec2(78.0, 0.0)));
+        // A button's own rim changes its size under the pointer, and with that the picture's.
+        let (corners, rim) = (ui.visuals().widgets.inactive.corner_radius, ink.gamma_multiply(0.5));
+        ui.painter().rect_stroke(response.rect, corners, (1.0, rim), egui::StrokeKind::Inside);
         // The mark's room is kept, so that the bar does not jump while the camera moves.
         let (place, _) = ui.allocate_exact_size(egui::vec2(16.0, 18.0), egui::Sense::hover());
         if score < TRUSTED {
@@ -78,7 +77,7 @@ impl App {
                 ui.label("No cycle was late, no mesh is coarse, no table was left, and no detail is dropped.");
             }
             for doubt in &doubts {
-                ui.add(egui::Label::new(format!("-{:.0}  {}.", doubt.points, doubt.what.trim_end_matches('.'))).wrap());
+                ui.add(egui::Label::new(format!("{} (-{:.0}).", doubt.what.trim_end_matches('.'), doubt.points)).wrap());
             }
             if score < TRUSTED {
                 ui.separator();

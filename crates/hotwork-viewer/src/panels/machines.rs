@@ -28,7 +28,9 @@ impl App {
         let mut shown = factor * self.panels.turned.get(&tag).copied().unwrap_or(joint.position);
         let slider =
             Slider::new(&mut shown, factor * least..=factor * most).clamping(SliderClamping::Edits);
-        let slider = slider.custom_formatter(|value, _| format!("{value:.1}")).suffix(unit);
+        let slider = slider
+            .custom_formatter(|value, _| format!("{:.1}", (10.0 * value).round() / 10.0 + 0.0))
+            .suffix(unit);
         let has_target = || self.session.digest.tags.iter().any(|own| own.name == tag);
         let (is_free, slider) = (may_jog && has_target(), slider.update_while_editing(false));
         let response = ui.name_inputs(&joint.name, |ui| ui.add_enabled(is_free, slider));

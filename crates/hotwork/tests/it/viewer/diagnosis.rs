@@ -1,6 +1,7 @@
 //! Findings, the Gantt chart, the badge, and a hand on a live run.
 
 use eframe::egui::{PointerButton, pos2, vec2};
+use egui_kittest::kittest::Queryable;
 use hotwork_record::{Recording, Tick, channels};
 use hotwork_viewer::talk::{Desk, Moment, Order, Reply, Request};
 
@@ -128,6 +129,11 @@ fn the_badge_lists_what_was_measured_and_says_what_to_confirm() {
     let mut window = Window::open(&bench, "cell.toml");
     window.picture();
     assert_eq!(window.seen().trust, 100);
+    // Pointing at it must not resize the picture, which would be drawn coarsely again and cost points.
+    let (before, badge) = (window.seen().picture, window.harness.get_by_label("Trust 100").rect());
+    window.harness.hover_at(badge.center());
+    window.harness.run_steps(4);
+    assert_eq!(window.seen().picture, before);
     bench.write("cell.toml", format!("{TABLE}error = \"1.8 mm\"\n"));
     window.until("the mesh counts", |window| window.seen().trust == 82 && window.seen().is_sharp);
     window.click("Trust 82");
