@@ -138,7 +138,8 @@ def seen(page, condition):
     while True:
         assert "light.html" not in page.url, "the viewer gave up"
         now = json.loads(page.evaluate("globalThis.hotworkViewer?.seen()") or "null")
-        now = now and now["app"] | {"texts": dict(now["texts"])}
+        # Several fields may show the same number.
+        now = now and now["app"] | {"texts": dict(now["texts"]), "all_texts": now["texts"]}
         if now and now["texts"] and condition(now):
             return now
         assert time.monotonic() < deadline, now
@@ -166,11 +167,10 @@ def press(page, text):
 
 def enter(page, label, number):
     """Types into the field at the end of a label's row."""
-    texts = seen(page, lambda now: label in now["texts"])["texts"]
-    x, y = texts[label]
-    field = min((at for at in texts.values() if abs(at[1] - y) < 6 and at[0] > x), key=tuple)
-    page.press_at(*field)
-    page.wait_for_function("document.activeElement.tagName == 'INPUT'")
+    now = seen(page, lambda now: label in now["texts"])
+    x, y = now["texts"][label]
+    page.press_at(*min(at for _, at in now["all_texts"] if abs(at[1] - y) < 6 and at[0] > x))
+    until(lambda: page.evaluate("document.activeElement.tagName") == "INPUT")
     page.keyboard.press("Control+a")
     page.keyboard.type(str(number))
     page.keyboard.press("Enter")

@@ -33,7 +33,7 @@ impl App {
         let mut orders = Vec::new();
         if let Some(why) = &self.session.lost {
             card(ui, Severity::Warning, |ui| {
-                say(ui, &format!("No connection: {why}. Trying again."))
+                say(ui, &format!("No connection: {}. Trying again.", why.trim_end_matches('.')))
             });
         }
         if let Some(work) = status.recovery.as_ref().filter(|_| status.rights >= Rights::Files) {

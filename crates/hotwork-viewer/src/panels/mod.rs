@@ -143,15 +143,16 @@ impl App {
                 "Drag orbits  ·  right drag pans  ·  wheel zooms  ·  WASD flies  ·  F frames  ·  F1 lists all"
             }
         };
+        let font = FontId::proportional(12.0);
+        let fits = |text: &&str| {
+            let line = painter.layout_no_wrap((*text).to_owned(), font.clone(), theme::TEXT);
+            line.size().x < painter.clip_rect().width() - 24.0
+        };
+        let shorter = text.rmatch_indices("  ·").map(|(at, _)| &text[..at]);
+        let Some(text) = std::iter::once(text).chain(shorter).find(fits) else { return };
         let at = painter.clip_rect().left_bottom() + vec2(12.0, -8.0);
         for (shift, ink) in [(1.0, theme::SHADE), (0.0, theme::TEXT.gamma_multiply(0.75))] {
-            painter.text(
-                at + vec2(shift, shift),
-                Align2::LEFT_BOTTOM,
-                text,
-                FontId::proportional(12.0),
-                ink,
-            );
+            painter.text(at + vec2(shift, shift), Align2::LEFT_BOTTOM, text, font.clone(), ink);
         }
     }
 }
