@@ -121,6 +121,12 @@ impl Gpu {
         self.info.device_type == wgpu::DeviceType::Cpu
     }
 
+    /// Whether it is one of NVIDIA's Hopper cards, of whose multiprocessors only four can rasterise.
+    pub fn rasterises_slowly(&self) -> bool {
+        let mut words = self.info.name.split([' ', '-']);
+        words.any(|word| ["H20", "H100", "H200", "H800", "GH200"].contains(&word))
+    }
+
     /// Whether the driver has given the device up. [`Gpu::open`] then opens another.
     pub fn is_lost(&self) -> bool {
         // A loss is only told when the device is polled.

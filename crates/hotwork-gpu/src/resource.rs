@@ -99,12 +99,11 @@ impl Gpu {
         self.device.create_texture(&descriptor).create_view(&Default::default())
     }
 
-    /// A sampler that filters linearly, and compares depths if `compare` is given.
-    pub fn linear_sampler(&self, compare: Option<wgpu::CompareFunction>) -> wgpu::Sampler {
+    /// A sampler that filters linearly.
+    pub fn linear_sampler(&self) -> wgpu::Sampler {
         self.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
-            compare,
             ..Default::default()
         })
     }

@@ -283,9 +283,11 @@ impl Renderer {
         Ok(realtime.pick(&mut self.commands, &stage, earlier)?)
     }
 
-    /// Says whether small triangles are drawn by a compute shader. By default they are where that is faster.
-    pub fn draw_small_triangles_by_compute(&mut self, is_used: bool) {
-        self.realtime.get_or_insert_with(|| RealtimeMode::new(&self.gpu)).force_fine(is_used);
+    /// Says whether meshes are rasterised by compute shaders. By default they are on a card where that is faster.
+    pub fn rasterise_by_compute(&mut self, is_wanted: bool) {
+        self.realtime
+            .get_or_insert_with(|| RealtimeMode::new(&self.gpu))
+            .rasterise_by_compute(is_wanted);
     }
 
     /// How many shaders it has generated for materials.

@@ -99,7 +99,7 @@ impl Props {
                 wgpu::TextureUsages::empty(),
             ),
             tables: Tables::new(gpu),
-            samplers: [gpu.linear_sampler(None), repeating],
+            samplers: [gpu.linear_sampler(), repeating],
             warnings: Vec::new(),
         }
     }

@@ -44,7 +44,7 @@ impl Darkroom {
         Self {
             bloom: Kernel::new(gpu, &BLOOM_LEVEL),
             print: Kernel::new(gpu, &PRINT),
-            sampler: gpu.linear_sampler(None),
+            sampler: gpu.linear_sampler(),
             levels: Vec::new(),
             bytes: Store::default(),
             overlay: None,

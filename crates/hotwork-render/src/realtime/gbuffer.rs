@@ -5,23 +5,24 @@
 use glam::Mat4;
 use hotwork_gpu::{Commands, Gpu, GpuError};
 
-use super::fine::View;
 use super::meshes::{MeshStore, begin_pass};
 use super::raster::{DEPTH_FORMAT, FORMATS, Pass, SAMPLES};
-use crate::shaders::{NONE, binding};
+use crate::shaders::binding;
 use crate::stage::Stage;
 use crate::target::Target;
 
 pub(super) struct GBuffer {
     depths: Target,
     colors: [Target; 3],
+    /// The card's own rasteriser drew nothing in the last frame, so its depths need no clearing.
+    is_clear: bool,
 }
 
 impl GBuffer {
     pub fn new(gpu: &Gpu) -> Self {
         let target =
             |format| Target::new(gpu, format, SAMPLES, wgpu::TextureUsages::RENDER_ATTACHMENT);
-        Self { depths: target(DEPTH_FORMAT), colors: FORMATS.map(target) }
+        Self { depths: target(DEPTH_FORMAT), colors: FORMATS.map(target), is_clear: false }
     }
 
     /// A target that the frame has no use for is one pixel.
@@ -41,29 +42,28 @@ impl GBuffer {
     }
 
     pub fn draw(
-        &self,
+        &mut self,
         commands: &mut Commands,
         stage: &Stage,
         meshes: &mut MeshStore,
         clip_from_world: Mat4,
     ) -> Result<(), GpuError> {
-        let plan = meshes
-            .fine
-            .plan(stage, &[View { clip_from_world, texels: stage.size(), left_out: NONE }]);
+        let lists = [Pass::Plain, Pass::Full].map(|pass| meshes.list(commands, stage, pass));
+        let is_idle = lists.iter().all(Vec::is_empty);
+        let clears = !(std::mem::replace(&mut self.is_clear, is_idle) && is_idle);
         let colors = self.colors.each_ref().map(|target| &target.view);
-        for (pass, colors) in [(Pass::Plain, &colors[..1]), (Pass::Full, &colors[..])] {
-            let draws = meshes.list(commands, stage, pass, |surface| plan.takes(0, surface));
-            if !draws.is_empty() || (pass == Pass::Plain && !stage.surfaces.is_empty()) {
-                let mut begun = begin_pass(
-                    commands,
-                    "gbuffer",
-                    (colors, &self.depths.view),
-                    pass == Pass::Full,
-                );
-                meshes.draw(&mut begun, &draws, clip_from_world, 0);
+        // A card that rasterises slowly also clears slowly, and its colours are read only where it has a depth.
+        let keeps_color = meshes.computed.is_used();
+        let passes = [
+            (clears, &colors[..1], [keeps_color, false]),
+            (!lists[1].is_empty(), &colors[..], [true; 2]),
+        ];
+        for ((is_needed, colors, keeps), draws) in passes.into_iter().zip(&lists) {
+            if is_needed {
+                let mut begun = begin_pass(commands, "gbuffer", (colors, &self.depths.view), keeps);
+                meshes.draw(&mut begun, draws, clip_from_world, 0);
             }
         }
-        commands.bind(binding::DETAILS, &meshes.no_details);
-        meshes.fine.draw(commands, &plan, stage.size())
+        meshes.computed.draw(commands, stage, Some(clip_from_world))
     }
 }

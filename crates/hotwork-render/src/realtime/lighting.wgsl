@@ -1,8 +1,26 @@
 // Looks up the shadow maps of meshes and of volumes.
 
-@group(0) @binding(21) var shadow_atlas: texture_depth_2d;
-@group(0) @binding(22) var shadow_sampler: sampler_comparison;
+// Not a depth texture, since no compute shader could write one.
+@group(0) @binding(21) var shadow_atlas: texture_2d<f32>;
 @group(0) @binding(23) var volume_shadows: texture_2d_array<f32>;
+
+fn atlas_size() -> vec2f {
+    return vec2f(textureDimensions(shadow_atlas));
+}
+
+fn atlas_depth(texel: vec2u) -> f32 {
+    return textureLoad(shadow_atlas, texel, 0).x;
+}
+
+// The share of the four texels about a place that have nothing nearer than it.
+fn compared(place: vec3f) -> f32 {
+    let at = clamp(place.xy * atlas_size() - 0.5, vec2f(0.0), atlas_size() - 1.001);
+    let corner = vec2u(at);
+    let depths = vec4f(atlas_depth(corner), atlas_depth(corner + vec2u(1u, 0u)), atlas_depth(corner + vec2u(0u, 1u)), atlas_depth(corner + 1u));
+    let lit = step(depths, vec4f(place.z));
+    let row = mix(lit.xy, lit.zw, fract(at.y));
+    return mix(row.x, row.y, fract(at.x));
+}
 
 // A directional light has a fine view of what the camera looks at, and perhaps a wider one.
 // Any other has the six faces of a cube, in the order +X, -X, +Y, -Y, +Z, -Z.
@@ -35,7 +53,7 @@ fn unshadowed_in_air(light: u32, position: vec3f) -> f32 {
         return 1.0;
     }
     let place = shadow_place(shadow_view_for(light, position), position);
-    return textureSampleCompareLevel(shadow_atlas, shadow_sampler, place.xy, place.z);
+    return compared(place);
 }
 
 // The same on a face of a mesh, or in the air if `face` is zero.
@@ -46,7 +64,7 @@ fn unshadowed_off_face(light: u32, position: vec3f, face: vec3f, to_light: vec3f
     let view = shadow_view_for(light, position);
     let texel = view.texel * (view.clip_from_world * vec4f(position, 1.0)).w;
     let place = shadow_place(view, position + (face * 2.0 + to_light * dot(face, face)) * texel);
-    return textureSampleCompareLevel(shadow_atlas, shadow_sampler, place.xy, place.z);
+    return compared(place);
 }
 
 // The same on a surface, which is lifted clear of its own depth and filtered over 3 x 3 texels.
@@ -57,14 +75,15 @@ fn unshadowed_on_surface(light: u32, position: vec3f, normal: vec3f, to_light: v
     let view = shadow_view_for(light, position);
     let texel = view.texel * (view.clip_from_world * vec4f(position, 1.0)).w;
     let place = shadow_place(view, position + (normal * 2.0 + to_light) * texel);
-    let half = 0.5 / vec2f(textureDimensions(shadow_atlas));
-    let other = vec2f(half.x, -half.y);
-    return 0.25 * (
-        textureSampleCompareLevel(shadow_atlas, shadow_sampler, place.xy + half, place.z)
-        + textureSampleCompareLevel(shadow_atlas, shadow_sampler, place.xy - half, place.z)
-        + textureSampleCompareLevel(shadow_atlas, shadow_sampler, place.xy + other, place.z)
-        + textureSampleCompareLevel(shadow_atlas, shadow_sampler, place.xy - other, place.z)
-    );
+    let at = clamp(place.xy * atlas_size(), vec2f(1.0), atlas_size() - 1.001);
+    let across = 0.5 * vec3f(1.0 - fract(at.x), 1.0, fract(at.x));
+    let down = 0.5 * vec3f(1.0 - fract(at.y), 1.0, fract(at.y));
+    let middle = vec2u(at);
+    return dot(down, across * mat3x3f(lit_row(middle - vec2u(0u, 1u), place.z), lit_row(middle, place.z), lit_row(middle + vec2u(0u, 1u), place.z)));
+}
+
+fn lit_row(middle: vec2u, depth: f32) -> vec3f {
+    return step(vec3f(atlas_depth(middle - vec2u(1u, 0u)), atlas_depth(middle), atlas_depth(middle + vec2u(1u, 0u))), vec3f(depth));
 }
 
 // A medium that is cheaper to trace, for light that is this many bounces from the camera.

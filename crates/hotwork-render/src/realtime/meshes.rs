@@ -7,7 +7,7 @@ use hotwork_gpu::{Commands, Gpu, GpuError};
 use hotwork_mesh::TriMesh;
 use hotwork_record::{Details, Frame};
 
-use super::fine::Fine;
+use super::computed::Computed;
 use super::raster::{BINDINGS, Pass, Pipelines};
 use crate::shaders::binding;
 use crate::stage::Stage;
@@ -59,7 +59,7 @@ pub(super) struct Draw {
 
 pub(super) struct MeshStore {
     pub pipelines: Pipelines,
-    pub fine: Fine,
+    pub computed: Computed,
     meshes: HashMap<u64, [wgpu::Buffer; 2]>,
     details: HashMap<u64, wgpu::Buffer>,
     pub no_details: wgpu::Buffer,
@@ -79,7 +79,7 @@ impl MeshStore {
         let numbers: Vec<u32> = (0..=Frame::MAX_MESHES as u32).collect();
         Self {
             pipelines: Pipelines::new(gpu),
-            fine: Fine::default(),
+            computed: Computed::new(gpu),
             meshes: HashMap::new(),
             details: HashMap::new(),
             no_details: upload_details(gpu, &Details::default(), 0)
@@ -110,14 +110,13 @@ impl MeshStore {
         Ok(())
     }
 
-    /// The surfaces that a pass draws, but for those that are `left_out`.
-    pub fn list(
-        &mut self,
-        commands: &mut Commands,
-        stage: &Stage,
-        pass: Pass,
-        left_out: impl Fn(usize) -> bool,
-    ) -> Vec<Draw> {
+    /// The surfaces that a pass draws, but for those that the compute rasteriser has taken.
+    pub fn list(&mut self, commands: &mut Commands, stage: &Stage, pass: Pass) -> Vec<Draw> {
+        let left_out = |surface: usize| match pass {
+            Pass::Shadow => self.computed.casts_shadow_of(surface),
+            Pass::Plain | Pass::Full => self.computed.shows(stage, surface),
+            Pass::Pick => false,
+        };
         let mut groups = HashMap::new();
         let surfaces = stage.cast.meshes.iter().zip(&stage.cast.corners).enumerate();
         let drawn = surfaces.filter(|(number, (mesh, _))| pass.draws(mesh) && !left_out(*number));
@@ -165,19 +164,19 @@ impl MeshStore {
     }
 }
 
-/// Starts a pass. Its targets are cleared to zero, but for the depths and the first colour if it `goes_on`.
+/// Starts a pass. Its targets are cleared to zero, but for the first colour and the depths if they are kept.
 pub(super) fn begin_pass<'a>(
     commands: &'a mut Commands,
     name: &'static str,
     (colors, depth): (&[&wgpu::TextureView], &wgpu::TextureView),
-    goes_on: bool,
+    [keeps_color, keeps_depths]: [bool; 2],
 ) -> wgpu::RenderPass<'a> {
     fn operations<T: Default>(keeps: bool) -> wgpu::Operations<T> {
         let load = if keeps { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(T::default()) };
         wgpu::Operations { load, store: wgpu::StoreOp::Store }
     }
     let attachment = |(number, view): (usize, &&'_ wgpu::TextureView)| {
-        (operations(goes_on && number == 0), (*view).clone())
+        (operations(keeps_color && number == 0), (*view).clone())
     };
     let colors: Vec<_> = colors.iter().enumerate().map(attachment).collect();
     let colors: Vec<_> = (colors.iter())
@@ -192,7 +191,7 @@ pub(super) fn begin_pass<'a>(
         .collect();
     let depths = wgpu::RenderPassDepthStencilAttachment {
         view: depth,
-        depth_ops: Some(operations(goes_on)),
+        depth_ops: Some(operations(keeps_depths)),
         stencil_ops: None,
     };
     let descriptor = wgpu::RenderPassDescriptor {

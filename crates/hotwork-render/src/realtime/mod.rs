@@ -7,7 +7,7 @@
 //! `shade`, `march` and `bounce`; and then the probes' filter and the blend with the picture before.
 
 mod bounce;
-mod fine;
+mod computed;
 mod gbuffer;
 mod history;
 mod march;
@@ -50,15 +50,16 @@ static COMMON: Shader = shader!("common.wgsl", SCENE);
 static LAYERS: Shader = shader!("layers.wgsl", COMMON);
 pub(crate) static LIGHTING: Shader = shader!("lighting.wgsl", MAPS, LIGHTS);
 static SAMPLES: Shader = shader!("samples.wgsl", COMMON);
-static FINE_SHADOWS: Shader = shader!("fine_shadows.wgsl", LIGHTING);
 static COMPOSE: Shader = shader!("compose.wgsl", LAYERS, PROBE);
 static TEMPORAL: Shader = shader!("temporal.wgsl", MOTION);
 static DEPTH: Shader = shader!("depth.wgsl", LAYERS);
 static TRACED: Shader = shader!("traced.wgsl", LAYERS, PROBE);
 
 #[cfg(test)]
-pub(crate) const PROGRAMS: [&Shader; 16] = [
-    &fine::SHADER,
+pub(crate) const PROGRAMS: [&Shader; 18] = [
+    &computed::VERTICES,
+    &computed::TRIANGLES,
+    &computed::ATLAS,
     &raster::SHADER,
     &volume_shadows::SHADER,
     &sprites::SHADER,
@@ -78,8 +79,8 @@ pub(crate) const PROGRAMS: [&Shader; 16] = [
 
 #[cfg(test)]
 pub(crate) const LAYOUTS: [hotwork_gpu::Layout; 11] = [
-    fine::FineJob::LAYOUT,
-    fine::FineRound::LAYOUT,
+    computed::RasterJob::LAYOUT,
+    computed::RasterRound::LAYOUT,
     sprites::Splatting::LAYOUT,
     Realtime::LAYOUT,
     ShadowView::LAYOUT,
@@ -197,9 +198,9 @@ impl RealtimeMode {
             Box::new(Realtime { step: quality.step.max(1e-3), ..Default::default() });
         let earlier = past.as_ref().map(|past| (&past.seen.poses, past.seen.viewpoint));
         self.place(commands, stage, earlier, &mut realtime)?;
-        self.meshes.fine.hold(&gpu, stage);
         self.gbuffer.bind(commands, stage);
-        self.shadow_maps.plan(&gpu, stage, &mut realtime);
+        let atlas = self.shadow_maps.plan(stage, &mut realtime);
+        self.meshes.computed.hold(&gpu, stage, atlas);
         self.bounce.plan(
             commands,
             stage,
@@ -231,17 +232,14 @@ impl RealtimeMode {
             realtime.clip_from_world = clip_from_world(stage, realtime.jitter);
             gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&*realtime));
             if frame == 0 {
-                self.shadow_maps.draw(
-                    commands,
-                    stage,
-                    &mut self.meshes,
-                    realtime.traces_surfaces != 0,
-                )?;
+                commands.bind(binding::DETAILS, &self.meshes.no_details);
+                self.meshes.computed.place(commands, stage)?;
+                self.shadow_maps.draw(commands, stage, &mut self.meshes)?;
                 self.volume_shadows.fill(commands);
                 atmosphere.bind_views(commands, stage);
             }
             if let Some((depths, host)) = take.host {
-                self.meshes.fine.draw(commands, &Default::default(), size)?;
+                self.meshes.computed.draw(commands, stage, None)?;
                 self.shade.import(commands, size, depths, host);
             } else {
                 self.gbuffer.draw(commands, stage, &mut self.meshes, realtime.clip_from_world)?;
@@ -308,11 +306,13 @@ impl RealtimeMode {
     }
 
     pub fn material_shader_count(&self) -> usize {
-        self.meshes.pipelines.count() + self.splatter.kernels.len() + self.meshes.fine.kernels.len()
+        self.meshes.pipelines.count()
+            + self.splatter.kernels.len()
+            + self.meshes.computed.vertices.len()
     }
 
-    pub fn force_fine(&mut self, is_used: bool) {
-        self.meshes.fine.is_forced = Some(is_used);
+    pub fn rasterise_by_compute(&mut self, is_wanted: bool) {
+        self.meshes.computed.is_wanted = is_wanted;
     }
 
     fn finish(

@@ -33,8 +33,8 @@ fn earlier(place: vec2f, distance: f32, layer: u32) -> vec3f {
         motion = select(0u, FOG + 2u + u32(surface), surface >= 0.0);
         if HAS_DEFORMED && motions[motion][3].w == 0.0 {
             for (var sample = 0u; sample < 4u; sample++) {
-                if HAS_FINE {
-                    let own = fine_sample(pixel, sample);
+                if HAS_COMPUTED {
+                    let own = computed_sample(pixel, sample);
                     if own.y >> 16u == u32(surface) && own.w >> 16u == realtime.stamp {
                         return vec3f(place + unpack2x16float(own.z), unpack2x16float(own.w).x);
                     }

@@ -41,9 +41,9 @@ impl RealtimeMode {
             gpu.texture_2d(stage.size(), format, 1, usage | wgpu::TextureUsages::COPY_SRC)
         });
         let depths = gpu.texture_2d(stage.size(), DEPTH_FORMAT, 1, usage);
-        let draws = self.meshes.list(commands, stage, Pass::Pick, |_| false);
+        let draws = self.meshes.list(commands, stage, Pass::Pick);
         self.meshes.draw(
-            &mut begin_pass(commands, "pick", (&[&what, &place], &depths), false),
+            &mut begin_pass(commands, "pick", (&[&what, &place], &depths), [false; 2]),
             &draws,
             clip_from_world,
             0,

@@ -6,14 +6,13 @@
 use glam::Vec4;
 use hotwork_gpu::{Commands, Gpu, Kernel, Shader, shader, shared_struct};
 
-use super::{COMMON, FINE_SHADOWS, LIGHTING, SAMPLES};
+use super::{COMMON, LIGHTING, SAMPLES};
 use crate::shaders::{SURFACE, binding};
 use crate::sky::TABLES;
 use crate::target::{Target, tiles};
 
 static SOFT_SHADOWS: Shader = shader!("soft_shadows.wgsl", LIGHTING);
-pub(super) static SHADER: Shader =
-    shader!("shade.wgsl", SAMPLES, SOFT_SHADOWS, FINE_SHADOWS, SURFACE, TABLES);
+pub(super) static SHADER: Shader = shader!("shade.wgsl", SAMPLES, SOFT_SHADOWS, SURFACE, TABLES);
 pub(super) static HOST_DEPTH: Shader = shader!("host_depth.wgsl", COMMON);
 
 shared_struct! {

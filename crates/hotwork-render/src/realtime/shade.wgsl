@@ -77,7 +77,7 @@ fn light_surface(position: vec3f, normal: vec3f, material: Material, own_light: 
         if dot(normal, arriving.direction) <= 0.0 || most(arriving.illuminance) <= 0.0 {
             continue;
         }
-        let share = softly_unshadowed(light, position, normal, arriving.direction) * finely_unshadowed(light, position, normal, arriving.direction);
+        let share = softly_unshadowed(light, position, normal, arriving.direction);
         // A light with a size makes a wider highlight, as a rougher coat would.
         var blurred = material;
         blurred.alpha = min(material.alpha + 0.3 * sqrt(scene.lights[light].radius_squared) / arriving.distance, 1.0);

@@ -8,7 +8,7 @@ use hotwork_gpu::{Commands, Gpu, GpuError, shared_struct};
 use hotwork_mesh::Bounds;
 
 use super::Realtime;
-use super::fine::View;
+use super::computed::View;
 use super::meshes::{self, MeshStore};
 use super::raster::{DEPTH_FORMAT, Pass};
 use crate::camera::axes;
@@ -41,24 +41,28 @@ struct Tile {
 }
 
 pub(super) struct ShadowMaps {
-    sampler: wgpu::Sampler,
     atlas: Target,
+    /// Stands in for the atlas when the card's own rasteriser has nothing to draw.
+    empty: wgpu::TextureView,
     tiles: Vec<Tile>,
     full_side: u32,
+    size: [u32; 2],
 }
 
 impl ShadowMaps {
     pub fn new(gpu: &Gpu) -> Self {
+        let target = || Target::new(gpu, DEPTH_FORMAT, 1, wgpu::TextureUsages::RENDER_ATTACHMENT);
         Self {
-            sampler: gpu.linear_sampler(Some(wgpu::CompareFunction::GreaterEqual)),
-            atlas: Target::new(gpu, DEPTH_FORMAT, 1, wgpu::TextureUsages::RENDER_ATTACHMENT),
+            atlas: target(),
+            empty: target().view,
             tiles: Vec::new(),
             full_side: 0,
+            size: [1; 2],
         }
     }
 
-    /// Chooses the views and their tiles, and tells the shaders.
-    pub fn plan(&mut self, gpu: &Gpu, stage: &Stage, realtime: &mut Realtime) {
+    /// Chooses the views and their tiles, and tells the shaders. Returns the atlas's size.
+    pub fn plan(&mut self, stage: &Stage, realtime: &mut Realtime) -> [u32; 2] {
         self.tiles.clear();
         for (light, views) in stage.lights().iter().zip(&mut realtime.shadows) {
             let tiles = if !stage.cast.meshes.iter().any(|mesh| Pass::Shadow.draws(mesh)) {
@@ -80,7 +84,7 @@ impl ShadowMaps {
             self.full_side /= 2;
             atlas = self.pack();
         }
-        self.atlas.fit(gpu, atlas.into());
+        self.size = atlas.into();
         for (tile, view) in self.tiles.iter().zip(&mut realtime.shadow_views) {
             let side = self.full_side / tile.divisor;
             let half = 0.5 * side as f32 / atlas.as_vec2();
@@ -89,6 +93,7 @@ impl ShadowMaps {
             view.tile = Vec4::from((middle, half));
             view.texel = tile.width as f32 / side as f32;
         }
+        self.size
     }
 
     /// Lays the tiles out in rows, largest first, and returns the atlas's size.
@@ -110,49 +115,32 @@ impl ShadowMaps {
         atlas
     }
 
-    /// Only surfaces and sprites read the shadows of the compute rasteriser, and only with the usual filter.
     pub fn draw(
-        &self,
+        &mut self,
         commands: &mut Commands,
         stage: &Stage,
         meshes: &mut MeshStore,
-        is_traced: bool,
     ) -> Result<(), GpuError> {
-        let size = [self.atlas.view.texture().width(), self.atlas.view.texture().height()];
-        let fits = 4 * u64::from(size[0] * size[1])
-            <= commands.gpu().device.limits().max_storage_buffer_binding_size;
-        let is_plain = fits
-            && !is_traced
-            && stage.volumes.is_empty()
-            && !stage.has_fog()
-            && stage.scene.softness == 0.0;
         let view = |tile: &Tile| View {
             clip_from_world: tile.clip_from_world.as_mat4(),
-            texels: [self.full_side / tile.divisor; 2],
             left_out: tile.own_surface,
         };
-        let plan = meshes
-            .fine
-            .plan(stage, &self.tiles.iter().filter(|_| is_plain).map(view).collect::<Vec<_>>());
-        commands.bind(binding::DETAILS, &meshes.no_details);
-        meshes.fine.draw_shadows(commands, &plan, size)?;
-        commands.bind(binding::SHADOW_ATLAS, &self.atlas.view);
-        commands.bind(binding::SHADOW_SAMPLER, &self.sampler);
-        if self.tiles.is_empty() {
-            return Ok(());
+        let views: Vec<_> = self.tiles.iter().map(view).collect();
+        let draws =
+            if views.is_empty() { Vec::new() } else { meshes.list(commands, stage, Pass::Shadow) };
+        let atlas =
+            if draws.is_empty() { &self.empty } else { self.atlas.fit(commands.gpu(), self.size) };
+        commands.bind(binding::SHADOW_ATLAS, atlas);
+        if !draws.is_empty() {
+            let mut pass = meshes::begin_pass(commands, "mesh_shadows", (&[], atlas), [false; 2]);
+            for ((tile, view), number) in self.tiles.iter().zip(&views).zip(0_u32..) {
+                let side = (self.full_side / tile.divisor) as f32;
+                pass.set_viewport(tile.corner.x as f32, tile.corner.y as f32, side, side, 0.0, 1.0);
+                let others = draws.iter().filter(|draw| draw.surface != view.left_out);
+                meshes.draw(&mut pass, others, view.clip_from_world, number);
+            }
         }
-        let draws = meshes.list(commands, stage, Pass::Shadow, |_| false);
-        let mut pass = meshes::begin_pass(commands, "mesh_shadows", (&[], &self.atlas.view), false);
-        for (tile, view) in self.tiles.iter().zip(0_u32..) {
-            let side = (self.full_side / tile.divisor) as f32;
-            pass.set_viewport(tile.corner.x as f32, tile.corner.y as f32, side, side, 0.0, 1.0);
-            let others = draws.iter().filter(|draw| {
-                draw.surface != tile.own_surface
-                    && !plan.takes(view as usize, draw.surface as usize)
-            });
-            meshes.draw(&mut pass, others, tile.clip_from_world.as_mat4(), view);
-        }
-        Ok(())
+        meshes.computed.draw_shadows(commands, stage, &views, (self.size, atlas))
     }
 }
 

@@ -11,7 +11,7 @@ var<private> shadow_noise: vec2f;
 fn gap_to_blocker(light: u32, position: vec3f) -> f32 {
     let view = shadow_view_for(light, position);
     let place = shadow_place(view, position);
-    let depth = textureLoad(shadow_atlas, vec2u(place.xy * vec2f(textureDimensions(shadow_atlas))), 0);
+    let depth = atlas_depth(vec2u(place.xy * atlas_size()));
     if depth <= place.z {
         return 0.0;
     }

@@ -12,14 +12,14 @@ use hotwork_gpu::{Commands, Gpu, GpuError, Kernel, Shader, shader, shared_struct
 use hotwork_record::Form;
 
 use super::raster::Variant;
-use super::{FINE_SHADOWS, LAYERS};
+use super::{LAYERS, LIGHTING};
 use crate::black_body_cd_m2;
 use crate::shaders::SCENE;
 use crate::stage::Stage;
 use crate::surfaces::{DEFORM, LOOK, copy_count};
 use crate::target::{Store, area, tiles};
 
-pub(super) static SHADER: Shader = shader!("sprites.wgsl", FINE_SHADOWS, LAYERS, DEFORM, LOOK);
+pub(super) static SHADER: Shader = shader!("sprites.wgsl", LIGHTING, LAYERS, DEFORM, LOOK);
 pub(super) static OVER: Shader = shader!("sprites_over.wgsl", SCENE);
 
 /// A few sprites may be large, so each is shared among threads up to about this many in all.

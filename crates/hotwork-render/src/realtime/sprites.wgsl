@@ -31,7 +31,7 @@ fn sprite_light(centre: vec3f, inputs: Inputs) -> vec3f {
     if most(look.color) > 0.0 {
         for (var light = 0u; light < scene.light_count; light++) {
             let arriving = incident(scene.lights[light], centre, 0.0);
-            around += arriving.illuminance * (unshadowed_in_air(light, centre) * finely_unshadowed(light, centre, vec3f(0.0), vec3f(0.0)) / (2.0 * PI));
+            around += arriving.illuminance * (unshadowed_in_air(light, centre) / (2.0 * PI));
         }
     }
     return look.color * around + look.emission + surface.emissivity * black_body(inputs[5].x);

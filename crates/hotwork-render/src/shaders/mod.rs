@@ -29,7 +29,6 @@ pub(crate) mod binding {
     pub const ENVIRONMENT_MAP: u32 = 19;
     pub const REALTIME: u32 = 20;
     pub const SHADOW_ATLAS: u32 = 21;
-    pub const SHADOW_SAMPLER: u32 = 22;
     pub const VOLUME_SHADOWS: u32 = 23;
     pub const VOLUME_MAPS: u32 = 24;
     pub const AIR_DEPTHS: u32 = 25;
@@ -56,9 +55,8 @@ pub(crate) mod binding {
     /// The G-buffer's second target and its third.
     pub const LOOKS: u32 = 64;
     pub const SHIFTS: u32 = 65;
-    pub const FINE_DEPTHS: u32 = 66;
-    pub const FINE_SAMPLES: u32 = 67;
-    pub const FINE_ATLAS: u32 = 68;
+    pub const COMPUTED_DEPTHS: u32 = 66;
+    pub const COMPUTED_SAMPLES: u32 = 67;
     pub const CLOUDS: u32 = 70;
 }
 

@@ -329,7 +329,7 @@ fn motion_is_that_of_the_scaled_point_and_leaves_no_ghost() {
 fn the_compute_rasteriser_draws_what_the_cards_own_does() {
     let film = |by_compute: bool| {
         let mut renderer = Renderer::timed(&hotwork_gpu::Gpu::open().unwrap());
-        renderer.draw_small_triangles_by_compute(by_compute);
+        renderer.rasterise_by_compute(by_compute);
         let ball = object(Kind::Static, Vec3::ONE, 0.0);
         let mut mirrored = scaled(ball.clone(), Vec3::new(-1.0, 1.0, 2.0), false);
         (mirrored.material.one_sided, mirrored.world_from_local.translation.y) = (true, -0.6);
@@ -346,7 +346,7 @@ fn the_compute_rasteriser_draws_what_the_cards_own_does() {
     };
     let ((found, passes), (exact, _)) = (film(true), film(false));
     let has = |name: &str| passes.is_empty() || passes.iter().any(|pass| pass.0 == name);
-    assert!(has("fine_shadows") && has("fine_gbuffer"), "{passes:?}");
+    assert!(has("computed_shadows") && has("computed_gbuffer"), "{passes:?}");
     // They differ in where within a pixel they take the normal.
     assert!(
         found.iter().zip(&exact).all(|(a, b)| rms_share(a, b) < 0.02),

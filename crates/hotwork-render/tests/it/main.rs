@@ -9,6 +9,7 @@ mod local_scale;
 mod materials;
 mod media;
 mod output;
+mod rasterisers;
 mod scattering;
 mod support;
 mod surfaces;
