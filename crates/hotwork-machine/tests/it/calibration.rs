@@ -63,11 +63,16 @@ fn a_link_drawn_as_85_mm_is_found_to_be_84_92_and_two_offsets_in_line_cannot_be_
     assert!(stored.apply(&mut arm).unwrap_err().contains("another length"));
 }
 
-fn fingers() -> Machine {
+fn ungeared_fingers() -> Machine {
     let mut gripper = Machine::bare("gripper", "body");
     for name in ["left", "right"] {
         gripper.add_link([name; 2], 0, DAffine3::IDENTITY, Some((Motion::Slide, DVec3::X)));
     }
+    gripper
+}
+
+fn fingers() -> Machine {
+    let mut gripper = ungeared_fingers();
     (gripper.axes[0].limits.lower, gripper.axes[0].limits.upper) = (-0.04, 0.04);
     gripper.gear(1, 0, -1.0, 0.0);
     gripper
@@ -93,7 +98,7 @@ fn a_rod_shows_its_backlash_its_dead_zone_and_its_run_out() {
 #[test]
 fn a_joint_whose_column_is_empty_is_not_taken_to_be_at_zero() {
     let poses = sheet("left (mm),right (mm),x (mm)\n1,,1\n2,,2");
-    let error = calibrate(&fingers(), &[poses], 1, DVec3::ZERO).unwrap_err();
+    let error = calibrate(&ungeared_fingers(), &[poses], 1, DVec3::ZERO).unwrap_err();
     assert!(error.message.contains("`right` is empty"), "{error}");
 }
 
