@@ -25,6 +25,13 @@ pub(super) fn is_bare(cell: &str) -> bool {
     plain(&joined(&cell, |c| Some(c) == thousands)).parse::<f64>().is_ok()
 }
 
+/// Whether a cell stands for a missing number: it is empty, a dash, `n/a` or a spreadsheet's error.
+pub(super) fn is_gap(cell: &str) -> bool {
+    let is_error = cell.strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    is_error
+        || ["", "-", "–", "—", "?", "n/a", "na"].iter().any(|gap| cell.eq_ignore_ascii_case(gap))
+}
+
 /// What the unit after a cell's number measures.
 pub(super) fn unit_in_cell(cell: &str) -> Option<Dimension> {
     let is_short = cell.len() <= MAX_QUANTITY_BYTES;
@@ -64,6 +71,12 @@ fn plain(cell: &str) -> String {
     cell.replace(',', ".").replace('−', "-")
 }
 
+/// Whether a number is written as accountants write negative ones: `(86)` or `86-`.
+fn is_in_ledger_form(cell: &str) -> bool {
+    let bracketed = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    bracketed.or(cell.strip_suffix(['-', '−'])).is_some_and(is_bare)
+}
+
 /// How the numbers of one file are written.
 pub(super) struct Marks {
     /// None if nothing settles it.
@@ -94,6 +107,14 @@ impl Marks {
     /// The value of a cell in SI units. A unit in the cell takes the place of its heading's.
     pub fn read(&self, cell: &str, heading: &Heading) -> Result<f64, Mistake> {
         let shown = printable(cell);
+        if cell.is_empty() {
+            return Err(Mistake::new("the cell is empty", "fill it in, or take the row out"));
+        } else if is_in_ledger_form(cell) {
+            return Err(Mistake::new(
+                format!("\"{shown}\" may be a negative number, but has no minus in front"),
+                "write negative numbers as in -1.5, and others with no brackets or sign",
+            ));
+        }
         let cell = joined(&without_spaces(cell), |c| Some(c) == self.thousands);
         if cell.contains(|c| MARKS.contains(&c) && Some(c) != self.decimal) {
             return Err(Mistake::new(

@@ -11,7 +11,7 @@ mod row;
 
 use std::path::Path;
 
-use self::cell::{Marks, is_bare, unit_in_cell};
+use self::cell::{Marks, is_bare, is_gap, unit_in_cell};
 use self::heading::{Heading, holds_units, is_name, split_unit, with_units};
 use self::row::{DELIMITERS, Row, rows};
 use crate::{Diagnostic, Dimension, Mistake, Place, Source, printable, read_text};
@@ -124,7 +124,13 @@ impl Sheet {
                 continue;
             }
             let is_remark = match dimension {
-                None => !first.is_some_and(|row| is_bare(row.field(index))),
+                None => {
+                    let top = first.map_or("", |row| row.field(index));
+                    let numbers =
+                        cells.filter(|cell| is_bare(cell) || unit_in_cell(cell).is_some());
+                    // A gap at the top must not hide a column of numbers.
+                    !(is_bare(top) || is_gap(top) && 2 * numbers.count() >= table.rows.len())
+                }
                 // Beside headings with units, labels such as `1a` and `1b` are no amperes.
                 Some(_) if unit.is_empty() && !needs_cells => {
                     cells.any(|cell| !is_bare(cell) && unit_in_cell(cell) != dimension)
@@ -183,6 +189,9 @@ impl Table {
         lacking: Mistake,
     ) -> Result<(Self, T), Diagnostic> {
         let source = Source::new(path.display().to_string(), read_text(path, MAX_FILE_BYTES)?);
+        if source.text().trim().is_empty() {
+            return Err(placed(&source, 0, Mistake::new("the file is empty", lacking.mend)));
+        }
         // Notes over a table may look like headings with units in their cells, so those are tried last.
         let tries = [false, true].map(|by_cells| DELIMITERS.map(|delimiter| (by_cells, delimiter)));
         for &(by_cells, delimiter) in tries.as_flattened() {

@@ -1,5 +1,7 @@
 //! The rows of a CSV file, as text.
 
+use super::cell::starts_with_number;
+
 /// In the order in which they are tried, since a comma may also be a decimal mark.
 pub(super) const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
 
@@ -22,6 +24,17 @@ impl Row {
     }
 }
 
+/// Keyboards for East Asian scripts give full-width twins of the digits, letters and signs of ASCII.
+/// A number loses them all. A heading loses only its brackets, since its name may be a joint's.
+fn narrowed(field: &str) -> String {
+    let narrow = |c: char| match c {
+        '！'..='～' => char::from((u32::from(c) - u32::from('！')) as u8 + b'!'),
+        _ => c,
+    };
+    let all: String = field.chars().map(narrow).collect();
+    if starts_with_number(&all) { all } else { field.replace('（', "(").replace('）', ")") }
+}
+
 /// The rows that are not empty.
 pub(super) fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let reader = csv::ReaderBuilder::new()
@@ -29,8 +42,7 @@ pub(super) fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
         .flexible(true)
         .delimiter(delimiter)
         .from_reader(text.as_bytes());
-    let plain =
-        |field: &str| field.trim().trim_matches('"').trim().replace('（', "(").replace('）', ")");
+    let plain = |field: &str| narrowed(field.trim().trim_matches('"').trim());
     let all = reader.into_records().map_while(Result::ok).map(move |record| {
         // A record's position is before the empty lines that lead up to it.
         let start = record.position().map_or(0, |position| position.byte() as usize);

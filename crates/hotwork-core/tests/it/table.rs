@@ -24,6 +24,7 @@ fn a_table_is_the_same_however_it_was_saved() {
         "T (C),h (W/m2K)\n°C,-\n100,300.5\n500,2 500",
         "T（C）,h（W/m2K）\n100,300.5\n500,\"2,500.0\"",
         "T (C);h (W/m2K)\n100;300,5\n500;2.500,0",
+        "T (C),h (W/m2K)\n１００,３００．５\n＋500,２５００",
         "h,T,note\n300.5 W/m2K,100 C,\n2.5 kW/m2K,932 F,",
         "Bath,Coefficient\n50 C,9 W/m2K\nT (C),h (W/m2K)\n100,300.5\n500,2500",
     ] {
@@ -62,7 +63,11 @@ fn what_is_ambiguous_or_missing_is_named_with_its_line() {
         ("T,h\nC,Btu/h ft2 F\n100,300", 1, "lacks the headings"),
         ("T,h\n100 C,300 W/m2K\n500,2500", 3, "has no unit"),
         ("T,bath,h\n100 C,50 C,300 W/m2K", 1, "lacks the headings"),
-        ("T (C),h (W/m2K)\n100,\n500,", 2, "not a number"),
+        ("T (C),h (W/m2K)\n100,\n500,", 2, "under `h (W/m2K)`, the cell is empty"),
+        ("T (C),h (W/m2K)\n(20),300", 2, "no minus in front"),
+        ("T (C),h (W/m2K)\n5,1\n20.5-,300", 3, "no minus in front"),
+        ("", 1, "the file is empty"),
+        ("\u{FEFF}\r\n", 1, "the file is empty"),
         ("T (C),h (W/m2K)\n100,25 00", 2, "is not a heat transfer"),
         ("T (C),h (W/m2K)\n100,\"1,300.5\"\n500,\"2,5\"", 3, "part thousands"),
         ("T (C),h (W/m2K)\n-300,1", 2, "absolute zero"),
@@ -104,6 +109,11 @@ fn dates_labels_and_a_title_are_not_taken_for_numbers_or_headings() {
     ] {
         assert_eq!(read(text), Ok(vec![vec![0.5, 1.0], vec![2.0, 3.0]]), "{text}");
     }
+    for (top, under) in [("", "1"), ("n/a", "1"), ("#REF!", "1"), ("", "2 mm")] {
+        let error = read(&format!("time (s),x (m),on\n0.5,1,{top}\n2,3,{under}")).unwrap_err();
+        assert!(error.contains(":2:") && error.contains("under `on`"), "{error}");
+    }
+    assert_eq!(read("time (s),x (m),note\n1,1,\n2,2,7\n3,3,").unwrap()[1], [2.0, 2.0]);
     let mixed = read("time (s),x (m),y\n0.5,1,500 mm\n2,3,2 m");
     assert_eq!(mixed, Ok(vec![vec![0.5, 1.0, 0.5], vec![2.0, 3.0, 2.0]]));
     assert!(read("time,x\n0 s,1 m\n1 s,#N/A").unwrap_err().contains("not a number"));
