@@ -9,13 +9,18 @@ use crate::error::{figure, mm};
 use crate::stroke::Stroke;
 use crate::{Aim, Face, ForgeError, Goal, Tool, WIDE_M, Work};
 
-/// A place within this share of its size is left alone.
+/// A place within this share of its size is left alone, unless the passes are as light as that.
 const CLOSE_ENOUGH: f64 = 0.03;
+
+/// The same, for a job that would otherwise strike no blow at all.
+const CLOSEST: f64 = 0.005;
 
 /// The share of a die's length that each bite is new steel.
 const FEED: f64 = 0.75;
 
-const MOST_PASSES: usize = 60;
+/// The most passes that each take [`FULL_REDUCTION`] or more. Lighter ones may be more, in proportion.
+const MOST_PASSES: f64 = 60.0;
+const FULL_REDUCTION: f64 = 0.2;
 
 /// Passes at the final size. Each side's bites swell the other a little, so they could go on for ever.
 const FINISHING_PASSES: usize = 3;
@@ -67,6 +72,8 @@ impl Work {
 struct Target {
     tip_m: DVec2,
     slopes: DVec2,
+    /// A place within this share of its size is left alone.
+    tolerance: f64,
 }
 
 impl Target {
@@ -103,7 +110,8 @@ impl Smith<'_> {
         let slopes = draw
             .taper_m
             .map_or(DVec2::ZERO, |length_m| (stock_m - tip_m).max(DVec2::ZERO) / length_m);
-        let target = Target { tip_m, slopes };
+        let mut target =
+            Target { tip_m, slopes, tolerance: CLOSE_ENOUGH.min(0.5 * draw.reduction) };
         // What lies outside the stretch is not deformed, so its length marks where the stretch is.
         let mut spared_m = [
             (draw.between_m[0] - bounds.min.x).max(0.0),
@@ -115,12 +123,16 @@ impl Smith<'_> {
             spared_m = [(bounds.size().x - length_m).max(0.0), 0.0];
         }
         let (mut levels_m, mut finishing) = (stock_m, 0);
-        for _ in 0..MOST_PASSES {
+        for _ in 0..(MOST_PASSES * (FULL_REDUCTION / draw.reduction).max(1.0)) as usize {
             let before = self.done.blows;
             for side in [1, 0].into_iter().filter(|&side| side == 0 || width_m.is_some()) {
                 if !self.pass(draw, &target, side, spared_m, &mut levels_m[side])? {
                     return Ok(());
                 }
+            }
+            if self.done.blows == 0 && target.tolerance > CLOSEST && levels_m.x <= tip_m.x {
+                target.tolerance = CLOSEST;
+                continue;
             }
             finishing +=
                 usize::from(levels_m.x <= tip_m.x && (levels_m.y <= tip_m.y || width_m.is_none()));
@@ -132,7 +144,8 @@ impl Smith<'_> {
         }
         if self.done.blows == 0 {
             let message = format!(
-                "the dies miss the work: there is no steel there that is thicker than {}",
+                "the dies miss the work: there is no steel there that is over {} % thicker than {}",
+                figure(100.0 * target.tolerance),
                 mm(tip_m.x)
             );
             return Err(ForgeError::new(
@@ -211,7 +224,7 @@ impl Smith<'_> {
                 (0.5 * (gaps_m[0] + gaps_m[1]), 0.25 * (gaps_m[1] - gaps_m[0]) / half_m);
             let tool_from_work = frame(self.work, x_m, side);
             let section_m = self.work.section_m(tool_from_work, 0.8 * half_m, slope);
-            if section_m.is_some_and(|section_m| section_m > gap_m * (1.0 + CLOSE_ENOUGH)) {
+            if section_m.is_some_and(|section_m| section_m > gap_m * (1.0 + target.tolerance)) {
                 let stroke = Stroke::new(&tool, tool_from_work, Goal::Spent, self.job.fineness);
                 match self.close_to(&Stroke { guided: true, slope, ..stroke }, gap_m) {
                     Ok(false) => return Ok(false),

@@ -211,6 +211,18 @@ fn a_slender_round_is_laid_down_under_a_short_die() {
 }
 
 #[test]
+fn the_lightest_passes_and_the_least_change_of_size_are_struck() {
+    for (reduction, to_mm) in [(0.02, 9.4), (0.025, 9.4), (0.2, 9.8)] {
+        let mut work = ideal(&bar([30.0, 12.0, 10.0]), 100.0, 0.0, 1.0);
+        perform(&mut work, &job(Operation::Draw(Draw { reduction, ..draw(to_mm, None) })));
+        // Half of the lightest pass.
+        for x_mm in [-8.0, 0.0, 8.0] {
+            assert_within(thickness_mm(&work, x_mm, 0.0), to_mm, 0.01);
+        }
+    }
+}
+
+#[test]
 fn a_taper_reaches_its_tip_and_spares_the_rest() {
     let mut work = of_1045(&bar([100.0, 16.0, 16.0]), 1200.0);
     perform(
