@@ -59,14 +59,9 @@ pub(crate) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Formu
             } else if let Some(sign) = SIGNS.into_iter().find(|sign| rest.starts_with(sign)) {
                 (Token::Sign(sign), sign.len())
             } else {
-                let mend = match first {
-                    '=' => "compare with `==`",
-                    '?' | ':' => "write `if(condition, this, that)`",
-                    _ => "take it out",
-                };
                 let message =
                     format!("`{}` has no meaning in a formula", printable(&first.to_string()));
-                return Err(fail(first.len_utf8(), message, mend));
+                return Err(fail(first.len_utf8(), message, instead_of(first)));
             };
         tokens.push((token, start..start + length));
         rest = rest[length..].trim_start();
@@ -74,4 +69,32 @@ pub(crate) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Formu
     let end = text.trim_end().len();
     tokens.push((Token::End, end..end));
     Ok(tokens)
+}
+
+/// The mend for a sign that formulas do not have.
+fn instead_of(sign: char) -> &'static str {
+    match sign {
+        '=' => "compare with `==`",
+        '?' | ':' => "write `if(condition, this, that)`",
+        '#' => "write a colour as its red, green and blue from 0 to 1, such as `[1, 0, 0]`",
+        '×' | '·' | '⋅' | '∙' | '•' | '∗' => "write `*`",
+        '÷' | '⁄' | '∕' => "write `/`",
+        '−' | '–' | '—' | '‐' | '‑' => "write the keyboard's `-`",
+        '≤' | '⩽' => "write `<=`",
+        '≥' | '⩾' => "write `>=`",
+        '≠' => "write `!=`",
+        '&' | '∧' => "write `&&`",
+        '|' | '∨' => "write `||` for or, and `abs(x)` for a size",
+        '~' | '¬' => "write `!` for not",
+        '²' | '³' | '¹' | '⁰' | '⁴'..='⁹' | '⁻' => "write a power with `^`, as in `x^2`",
+        '½' | '¼' | '¾' | '⅐'..='⅞' => "write a fraction with `/`, as in `1 / 2`",
+        '√' => "write `sqrt(x)`",
+        'π' => "write `pi`",
+        '°' => "numbers are bare and in SI units: radians, as in `30 * pi / 180`, and kelvin",
+        '{' | '}' => "group with `(` and `)`, and write a vector as `[x, y, z]`",
+        '‘' | '’' | '“' | '”' | '„' | '`' => "write a straight quote, `'`",
+        '！'..='～' => "it is a full-width sign, so type it again at half width",
+        _ if sign.is_alphabetic() => "names have only the letters a to z, digits and `_`",
+        _ => "take it out",
+    }
 }

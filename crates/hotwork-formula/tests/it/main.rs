@@ -56,6 +56,18 @@ fn an_error_points_at_the_part_that_is_wrong() {
         ("[1, 2]", "[1, 2]", "[x, y, z]"),
         ("2mm", "2mm", "SI"),
         ("1); } fn x() {", ";", "take it out"),
+        ("#ff0000", "#", "`[1, 0, 0]`"),
+        ("2 × time", "×", "`*`"),
+        ("time ÷ 2", "÷", "`/`"),
+        ("1 − time", "−", "`-`"),
+        ("time²", "²", "`^`"),
+        ("2 * π", "π", "`pi`"),
+        ("sin(30°)", "°", "radians"),
+        ("if(time ≤ 1, 1, 0)", "≤", "`<=`"),
+        ("if(time > 1 & time < 2, 1, 0)", "&", "`&&`"),
+        ("tag(‘a’)", "‘", "straight quote"),
+        ("sin（time）", "（", "full-width"),
+        ("höhe", "ö", "a to z"),
     ];
     for (text, part, mend) in cases {
         let error = parse(text).unwrap_err();
