@@ -95,7 +95,7 @@ impl Cloud {
         let (cover, seed) = (self.cover as f32, self.seed.wrapping_mul(16));
         let churn = Vec3::NEG_Z * (self.age_s / 200.0 % 4096.0) as f32;
         let rim = 1.0 - at.xy().length();
-        match self.kind {
+        let density = match self.kind {
             CloudKind::Cumulus => {
                 let dome = |number: i32| {
                     let random = hash(IVec3::splat(number), seed);
@@ -128,9 +128,11 @@ impl Cloud {
                 let drawn = Vec3::new(1.2 * at.x, 11.0 * (at.y + bend), 1.5 * at.z);
                 let patches = perlin(1.7 * at.with_z(0.0), seed + 12);
                 let streaks = fractal(perlin, drawn, seed, 4) + 0.4 * patches + 0.8 * cover - 0.6;
-                fade(streaks, 0.7) * fade(rim, 0.4) * 4.0 * at.z * (1.0 - at.z) * fade(cover, 0.1)
+                fade(streaks, 0.7) * fade(rim, 0.4) * 4.0 * at.z * (1.0 - at.z)
             }
-        }
+        };
+        // The peaks of the noise would outlast the cover.
+        density * fade(cover, 0.1)
     }
 
     /// Its grid `density`, with cubic voxels.

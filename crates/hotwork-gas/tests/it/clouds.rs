@@ -33,6 +33,16 @@ fn clouds_grow_with_their_cover_and_differ_by_their_seed() {
 }
 
 #[test]
+fn a_cloud_with_no_cover_has_dissolved() {
+    for kind in [CloudKind::Cumulus, CloudKind::Stratus, CloudKind::Cirrus] {
+        for seed in 0..4 {
+            let left = cloud(kind, 0.0, seed).bake().unwrap().active_voxel_count();
+            assert_eq!(left, 0, "{kind:?} of seed {seed}");
+        }
+    }
+}
+
+#[test]
 fn the_sun_is_where_published_tables_have_it() {
     // Latitude, longitude, date and hour of UT, and then elevation and azimuth in degrees.
     let tables = [
