@@ -57,6 +57,10 @@ fn load_text_without(
     let model = document::parse(&source, &mut checker).and_then(|mut root| {
         document::apply_overrides(&mut root, overrides, &mut checker);
         if let Value::Table(entries) = &mut root.value {
+            if entries.is_empty() {
+                let at = Spot { key: String::new(), origin: root.origin.clone() };
+                checker.warn(&at, "the scene is empty", "`hotwork new` writes one to start from");
+            }
             entries.retain(|entry| !keys.contains(&entry.key.as_str()));
         }
         let mut model = check(&root, path, path.parent().unwrap_or(path), &mut checker)?;

@@ -134,6 +134,7 @@ pub(crate) fn model(
         let joints = info.joints.iter_mut().zip(&placed.riggings);
         joints.for_each(|(joint, rigging)| joint.has_motor = rigging.motor.is_some());
     }
+    view::face_an_empty_sky(&mut builder.cell);
     let (wiring, stations) = wiring?;
 
     let (densities, steps) = (densities?, steps?);

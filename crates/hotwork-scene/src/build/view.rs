@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 use hotwork_record::{
-    Camera, Environment, Film, Light, LightScript, Motion, Quality, Script, Tick, View,
+    Camera, Cell, Environment, Film, Light, LightScript, Motion, Quality, Script, Tick, View,
 };
 
 use super::{air, weather};
@@ -39,6 +39,28 @@ pub(super) fn view(scene: &SceneKeys, checker: &mut Checker) -> View {
         fog: scene.fog.get().map(|keys| air::fog(keys, checker)),
         quality: scene.render.get().map(quality).unwrap_or_default(),
     }
+}
+
+/// With a sky and nothing else to frame, what the camera leaves open is filled in as for someone who
+/// stands on the ground and looks north, with the horizon near the bottom of the picture.
+pub(super) fn face_an_empty_sky(cell: &mut Cell) {
+    const EYE_M: f64 = 2.0;
+    /// About as far as low clouds are, so that a turn about the target goes round some.
+    const SIGHT_M: f64 = 1000.0;
+    let is_empty = cell.parts.is_empty()
+        && cell.volumes.is_empty()
+        && cell.gases.is_empty()
+        && cell.machines.is_empty()
+        && cell.billets.is_empty();
+    let Some(sky) = cell.view.sky.filter(|_| is_empty) else { return };
+    let camera = &mut cell.view.camera;
+    let (up, north) = (0.4 * camera.fov_y_rad).sin_cos();
+    let eye_m = DVec3::Z * (sky.ground_m + EYE_M);
+    // It steps back from a target that is overhead or underfoot.
+    let is_in_line = camera.target_m.is_some_and(|target| target.truncate().length() < EYE_M);
+    let back_m = if is_in_line { 5.0 * EYE_M } else { 0.0 };
+    let position_m = *camera.position_m.get_or_insert(eye_m - DVec3::Y * back_m);
+    camera.target_m.get_or_insert(position_m + SIGHT_M * DVec3::new(0.0, north, up));
 }
 
 fn environment(keys: &EnvironmentKeys, checker: &mut Checker) -> Environment {

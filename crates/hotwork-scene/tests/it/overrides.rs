@@ -73,3 +73,10 @@ fn a_bad_override_is_reported_at_its_flag() {
         );
     }
 }
+
+#[test]
+fn an_empty_scene_is_warned_of_unless_flags_fill_it() {
+    let said = |flags: &[&str]| Shop::new().load("# Lost.\n", flags).unwrap().warnings.to_string();
+    assert!(said(&[]).contains("the scene is empty"));
+    assert_eq!(said(&["duration=1 s"]), "");
+}

@@ -139,3 +139,32 @@ fn the_reference_cloud_is_read_as_written() {
     );
     assert_eq!(volumes[0].world_from_local, glam::DAffine3::IDENTITY);
 }
+
+#[test]
+fn a_sky_with_nothing_under_it_is_looked_up_at() {
+    let (shop, fair) = (Shop::new(), "[weather]\nkind = \"fair\"\n");
+    let camera = |text: &str| shop.run(text).cell().view.camera;
+    for (text, height_m) in [
+        (fair.to_owned(), 2.0),
+        ("[sky]\nground = \"300 m\"".to_owned(), 302.0),
+        (format!("{fair}[camera]\nfov_y = \"10 deg\""), 2.0),
+        (format!("{fair}[camera]\nposition = [0, 0, 50]"), 50.0),
+    ] {
+        let camera = camera(&text);
+        let (position, target) = (camera.position_m.unwrap(), camera.target_m.unwrap());
+        assert_eq!(position, DVec3::Z * height_m, "{text}");
+        // The horizon is in the lowest quarter of the picture.
+        let share = (target - position).normalize().z.asin() / camera.fov_y_rad;
+        assert!((0.25..0.5).contains(&share), "{text}: {share}");
+    }
+    let aimed = camera(&format!("{fair}[camera]\ntarget = [0, 0, 2]"));
+    assert_eq!(aimed.target_m, Some(DVec3::Z * 2.0));
+    assert!(aimed.position_m.unwrap().distance(DVec3::Z * 2.0) > 1.0);
+    for thing in [
+        "[[mesh]]\nfile = \"guard.stl\"\nunit = \"mm\"",
+        "[[volume]]\nfile = \"smoke.vdb\"",
+        "[[particles]]\ncount = 3\nlife = \"1 s\"\ndiameter = \"1 cm\"",
+    ] {
+        assert_eq!(camera(&format!("{fair}{thing}")).position_m, None, "{thing}");
+    }
+}
