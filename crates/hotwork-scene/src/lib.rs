@@ -43,7 +43,7 @@ pub use load::{
 };
 pub use model::Model;
 pub use resume::Checkpoints;
-pub use run::{Control, Outcome, Pace, Progress, RunError, run};
+pub use run::{Control, Drives, Outcome, Pace, Progress, RunError, run};
 pub use schema::json_schema;
 pub use state::State;
 pub use step::{Diverged, step};

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hotwork_plc::{Controller, Part};
-use hotwork_record::{Ending, RecordError, Recording, Severity, StepRecord, Tick, Writer};
+use hotwork_record::{Ending, Finding, RecordError, Recording, Severity, StepRecord, Tick, Writer};
 
 use crate::model::Rounds;
 use crate::recorder::Recorder;
@@ -25,6 +25,8 @@ pub struct Control<'a> {
     pub finished: Option<&'a (dyn Fn(Part) + Sync)>,
     /// Is called after every step of the clock, for each of the scene's steps that goes on.
     pub underway: Option<&'a dyn Fn(StepRecord)>,
+    /// Is called after every step of the clock.
+    pub drives: Option<&'a dyn Fn(Drives<'_>)>,
     /// In real time too, `cancel` ends a forging step after its present blow. A replay solves it whole.
     pub cuts_forging: bool,
 }
@@ -59,6 +61,26 @@ pub struct Progress<'a> {
     pub steps: usize,
     /// The current step in words. It is empty after the last.
     pub description: &'a str,
+}
+
+/// The drives of a run that goes on.
+#[derive(Clone, Copy)]
+pub struct Drives<'a> {
+    model: &'a Model,
+    state: &'a State,
+}
+
+impl Drives<'_> {
+    /// The simulated moment.
+    pub fn now(self) -> Tick {
+        self.state.now
+    }
+
+    /// The limits that they have passed so far, each `since` its worst moment. The recording gets these
+    /// only at the run's end, when the worst is known.
+    pub fn overloads(self) -> Vec<Finding> {
+        crate::plant::overloads(self.model, self.state)
+    }
 }
 
 /// How a run ended.
@@ -165,6 +187,9 @@ impl Running<'_, '_, '_> {
         }
         if let Some(report) = control.underway {
             state.steps_underway(model).for_each(report);
+        }
+        if let Some(report) = control.drives {
+            report(Drives { model, state });
         }
         recorder.write_events(state)?;
         recorder.write_state(state, legs_ended != state.legs_ended)?;

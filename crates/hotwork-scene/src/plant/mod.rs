@@ -29,7 +29,7 @@ pub(crate) use self::cylinders::{Actuator, ActuatorTags, Source, Timings};
 pub(crate) use self::joints::{Rigging, drive_joints};
 pub(crate) use self::loads::Motor;
 pub(crate) use self::record::PlantRecorder;
-pub(crate) use self::results::at_end;
+pub(crate) use self::results::{at_end, overloads};
 pub(crate) use self::sensors::{Sensor, Sight};
 pub(crate) use self::travel::{Snapshot, Travel};
 pub(crate) use self::watch::{Chart, Pair};

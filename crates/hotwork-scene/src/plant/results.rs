@@ -259,6 +259,15 @@ fn axes(model: &Model, state: &State, found: &mut Vec<Finding>) -> Vec<AxisResul
     results
 }
 
+/// The limits that drives have passed at some moment so far, as [`at_end`] would find them. Those of
+/// a whole cycle, such as a rated torque, are left out, since a pause may yet meet them.
+pub(crate) fn overloads(model: &Model, state: &State) -> Vec<Finding> {
+    let mut found = Vec::new();
+    axes(model, state, &mut found);
+    found.retain(|finding| finding.since.is_some());
+    found
+}
+
 /// Notes the findings that only the whole run shows, and gives the results.
 pub(crate) fn at_end(model: &Model, state: &mut State) -> Machinery {
     let (plant, mut watch) = (&model.plant, std::mem::take(&mut state.plant.watch));

@@ -1,4 +1,5 @@
-//! What the panels show of a run. All its numbers are taken from the run's `report.json`.
+//! What the panels show of a run. Its numbers are taken from the run's `report.json`, but for
+//! the steps and the overloads of a live run that are not recorded yet.
 
 use glam::DVec3;
 use hotwork_mesh::Bounds;
@@ -48,7 +49,17 @@ pub(super) fn of(
         }
         Ok(Flag { time_s, finding })
     };
-    let findings: Vec<_> = list(&report["findings"]).map(flag).collect::<Result<_, String>>()?;
+    let mut findings: Vec<_> =
+        list(&report["findings"]).map(flag).collect::<Result<_, String>>()?;
+    // The tape has them a moment before the run is known to be over.
+    let are_recorded = is_over || findings.iter().any(|flag| flag.finding.kind == "overload");
+    if let Some(live) = live.filter(|_| !are_recorded) {
+        findings.extend(lock(&live.overloads).iter().cloned().map(|mut finding| {
+            let since = finding.since.take().unwrap_or_default();
+            Flag { time_s: since.min(recording.end()).seconds(), finding }
+        }));
+        findings.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+    }
     let mut doubts = doubts(cell, scene.as_ref(), &findings);
     doubts.extend(lateness(&report, wanted));
     if is_over && report["complete"] == false {

@@ -1,5 +1,6 @@
 //! Runs scenes onto tapes, one after the other, each on a thread of its own.
 
+use std::cell::Cell;
 use std::io::{Seek, SeekFrom};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -7,8 +8,8 @@ use std::thread::JoinHandle;
 
 use hotwork_link::Link;
 use hotwork_plc::Clock;
-use hotwork_record::{StepRecord, Tick, Writer};
-use hotwork_scene::{Checkpoints, Control, Model, Pace, Progress};
+use hotwork_record::{Finding, StepRecord, Tick, Writer};
+use hotwork_scene::{Checkpoints, Control, Drives, Model, Pace, Progress};
 
 use super::job::{Job, guarded};
 use super::steering::{Steered, Steering};
@@ -34,6 +35,8 @@ pub(super) struct Live {
     link: Mutex<Option<Link>>,
     /// The steps that go on, and those that have ended but may not be on the tape yet.
     underway: Mutex<Vec<StepRecord>>,
+    /// The limits that its drives have passed, which reach the tape only at its end.
+    pub overloads: Mutex<Vec<Finding>>,
     /// Its whole recording has been saved.
     pub is_saved: AtomicBool,
 }
@@ -107,8 +110,8 @@ impl Runner {
             // With no PLC, the viewer is the controller, and it is there from the start.
             let first = (!plc.link.is_some()).then_some((plc.handshake.link, 1.0));
             let steering = Steering::new(plc.tags, first.into_iter().collect());
-            let (link, underway, is_saved) = Default::default();
-            Live { model: Arc::clone(&model), steering, link, underway, is_saved }
+            let (link, underway, overloads, is_saved) = Default::default();
+            Live { model: Arc::clone(&model), steering, link, underway, overloads, is_saved }
         });
         let (run, before) = (self.replace(Job::new("Running"), live), self.thread.take());
         let past = Arc::clone(&self.past);
@@ -202,11 +205,20 @@ fn record(model: &Model, run: &Run) -> Result<(), String> {
         None => Pace::Free,
     };
     let note = |step: StepRecord| run.live.iter().for_each(|live| live.note(step.clone()));
+    let due = Cell::new(Tick::ZERO);
+    let judge = |drives: Drives| {
+        let is_due = |live: &&Live| drives.now() >= due.get() || lock(&live.steering.asked).is_held;
+        if let Some(live) = run.live.as_ref().filter(is_due) {
+            due.set(drives.now() + LIVE_INTERVAL);
+            *lock(&live.overloads) = drives.overloads();
+        }
+    };
     let control = Control {
         cancel: Some(cancel),
         progress: Some(&mut progress),
         pace,
         underway: run.live.is_some().then_some(&note as &dyn Fn(StepRecord)),
+        drives: Some(&judge),
         cuts_forging: true,
         ..Control::default()
     };

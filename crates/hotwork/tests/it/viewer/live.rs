@@ -64,6 +64,37 @@ fn a_bar_grows_turns_late_and_is_replaced_by_the_reports() {
 }
 
 #[test]
+fn an_overload_is_found_while_the_run_goes_on_and_is_reported_once() {
+    let weak = TABLE.replace("9 N m", "0.002 N m").replace("3 N m", "0.001 N m");
+    let bench = bench_with("cell.toml", &weak);
+    let mut window = Window::open(&bench, "cell.toml");
+    go_live(&mut window);
+    let overloads = |window: &Window| {
+        let flags = window.app().digest().findings.clone().into_iter();
+        let flags = flags.filter(|flag| flag.finding.kind == "overload");
+        flags.map(|flag| (flag.time_s, flag.finding.message)).collect::<Vec<_>>()
+    };
+    window.until("it has a length", |window| window.status().end_s > 0.1);
+    assert_eq!(overloads(&window), []);
+    window.workshop.answer(Request::Order(Order::Write("table.x.target".into(), 0.2))).unwrap();
+    window.until("it is found", |window| !overloads(window).is_empty());
+    let found_s = window.status().end_s;
+    window.until("the move is long over", |window| {
+        window.app().digest().report["duration_s"].as_f64().unwrap() > found_s + 1.5
+    });
+    let live = overloads(&window);
+    assert!(window.status().live && live.len() == 1 && live[0].1.contains("where it can give"));
+
+    window.click("End the run");
+    window.settle();
+    // Only the whole run shows what the motor gives on average.
+    let [peak, rated] = &overloads(&window)[..] else { panic!("{:?}", overloads(&window)) };
+    assert!(*peak == live[0] && rated.1.contains("RMS"), "{peak:?} {live:?} {rated:?}");
+    let reported = window.app().digest().report["findings"].as_array().unwrap().clone();
+    assert_eq!(reported.iter().filter(|finding| finding["kind"] == "overload").count(), 2);
+}
+
+#[test]
 fn the_chart_of_a_live_run_keeps_its_scale_and_shows_all_of_it_once_that_has_ended() {
     let bench = bench_with("cell.toml", TABLE);
     let mut window = Window::open(&bench, "cell.toml");
