@@ -197,10 +197,11 @@ pub(crate) fn write(
         files.push(folder.write(&name, bytes)?);
     }
     files.push(folder.write(HTML, report.html(&extras).as_bytes())?);
-    files.extend(drawn.picture.into_iter().chain(drawn.film).chain(exported?));
+    let exported = exported?;
+    files.extend(drawn.picture.into_iter().chain(drawn.film).chain(exported.files));
     Ok(Outcome {
         has_fault,
-        verdict: report.verdict(extras.units),
+        verdict: report.verdict(extras.units) + &exported.summary,
         report_json,
         report: folder.join(HTML),
         files,

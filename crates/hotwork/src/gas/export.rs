@@ -31,7 +31,7 @@ pub(super) fn first_frame(gas: &Gas) -> i64 {
     Simulation::frame_at(gas, gas.start_s) + 1
 }
 
-fn last_frame(gas: &Gas, end: Tick) -> i64 {
+pub(super) fn last_frame(gas: &Gas, end: Tick) -> i64 {
     Simulation::frame_at(gas, gas.end_s.map_or(end.seconds(), |own| own.min(end.seconds())))
 }
 
@@ -73,57 +73,100 @@ pub(crate) fn check(cell: &Cell, path: &Path, is_drawn: bool) -> Result<(), Erro
     })
 }
 
+/// What an export has written.
+#[derive(Default)]
+pub(crate) struct Exported {
+    pub files: BTreeSet<PathBuf>,
+    /// A line for each gas that has new frames.
+    pub summary: String,
+}
+
 /// Writes every frame of every gas that is exported, or as many as it can before it is cancelled.
 pub(crate) fn export(
     (recording, path): (&Recording, &Path),
     folder: &mut Folder,
     resume: bool,
     monitor: &mut dyn Monitor,
-) -> Result<BTreeSet<PathBuf>, Error> {
+) -> Result<Exported, Error> {
     let gases = recording.cell().gases.iter().enumerate();
-    let mut files = BTreeSet::new();
+    let mut exported = Exported::default();
     for (number, gas) in gases.filter(|(_, gas)| gas.export.is_some()) {
-        let name = checkpoint_name(number);
-        let saved =
-            (resume && gas.checkpoint_s.is_some()).then(|| std::fs::read(folder.join(&name)));
-        if let Some(Err(cause)) = &saved {
-            let file = folder.join(&name);
-            monitor.warning(&format!(
-                "{} cannot be read ({cause}), so its gas starts again.",
-                file.display()
-            ));
+        let fail = |error| failed(ErrorKind::Solver, path, gas, error);
+        let start = || Simulation::new(gas, &device(gas, open)?);
+        let mut world = Surroundings { recording, playback: Playback::new(recording), gas };
+        let (checkpoint, mut simulation) = (checkpoint_name(number), start().map_err(fail)?);
+        if resume
+            && gas.checkpoint_s.is_some()
+            && let Some(lack) = restore(&mut simulation, &mut world, folder, &checkpoint)?
+        {
+            monitor.warning(&format!("{lack}, so its gas starts again."));
+            // There may be no room for two.
+            drop(simulation);
+            simulation = start().map_err(fail)?;
         }
         let (jobs, waiting) = sync_channel::<Job>(1);
+        let mut frames = Vec::new();
         let (solved, written) = std::thread::scope(|scope| {
             let writer = scope.spawn(|| {
                 waiting.into_iter().try_for_each(|(name, make)| {
                     let target = folder.join(&name);
                     let bytes = make().map_err(|cause| Error::writing(&target, cause))?;
                     folder.add(Staged::with_bytes(&target, &bytes).map_err(Error::of_output)?)?;
-                    files.insert(target);
+                    frames.extend((name != checkpoint).then(|| target.clone()));
+                    exported.files.insert(target);
                     Ok::<(), Error>(())
                 })
             });
-            let solved = solve(recording, gas, (&name, saved.and_then(Result::ok)), jobs, monitor);
-            (solved, writer.join())
+            (solve(simulation, world, &checkpoint, jobs, monitor), writer.join())
         });
         written.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        solved.map_err(|error| failed(ErrorKind::Solver, path, gas, error))?;
+        solved.map_err(fail)?;
+        exported.summary += &summary(gas, &frames);
     }
-    Ok(files)
+    Ok(exported)
+}
+
+fn summary(gas: &Gas, frames: &[PathBuf]) -> String {
+    let name = hotwork_core::printable(&gas.name);
+    match frames {
+        [] => String::new(),
+        [only] => format!("Wrote 1 frame of the gas `{name}`: {}.\n", only.display()),
+        [first, .., last] => {
+            let (count, first, last) = (frames.len(), first.display(), last.display());
+            format!("Wrote {count} frames of the gas `{name}`: {first} to {last}.\n")
+        }
+    }
+}
+
+/// Takes a simulation to its checkpoint. If the export cannot go on from there, says what it lacks.
+fn restore(
+    simulation: &mut Simulation,
+    world: &mut Surroundings,
+    folder: &Folder,
+    checkpoint: &str,
+) -> Result<Option<String>, Error> {
+    let (gas, file) = (world.gas, folder.join(checkpoint));
+    let bytes = match std::fs::read(&file) {
+        Ok(bytes) => bytes,
+        Err(cause) => return Ok(Some(format!("{} cannot be read ({cause})", file.display()))),
+    };
+    simulation
+        .resume(&bytes, world)
+        .map_err(|error| failed(ErrorKind::Solver, &file, gas, error))?;
+    let done = first_frame(gas)..=simulation.frame().min(last_frame(gas, world.recording.end()));
+    let mut frames = done.map_while(|frame| Some(folder.join(&frame_name(gas, frame)?)));
+    Ok(frames.find(|frame| !frame.is_file()).map(|frame| format!("{} is missing", frame.display())))
 }
 
 /// Ends early if the writer has.
 fn solve<'a>(
-    recording: &Recording,
-    gas: &'a Gas,
-    (checkpoint, saved): (&str, Option<Vec<u8>>),
+    mut simulation: Simulation,
+    mut world: Surroundings<'a>,
+    checkpoint: &str,
     jobs: SyncSender<Job<'a>>,
     monitor: &mut dyn Monitor,
 ) -> Result<(), GasError> {
-    let mut simulation = Simulation::new(gas, &device(gas, open)?)?;
-    let mut world = Surroundings { recording, playback: Playback::new(recording), gas };
-    saved.into_iter().try_for_each(|bytes| simulation.resume(&bytes, &mut world))?;
+    let Surroundings { recording, gas, .. } = world;
     let (from, last) = (simulation.frame(), last_frame(gas, recording.end()));
     if last < first_frame(gas) && !monitor.is_cancelled() {
         let name = hotwork_core::printable(&gas.name);

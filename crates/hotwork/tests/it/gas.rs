@@ -31,7 +31,9 @@ fn centroid(bench: &Bench, file: &str) -> glam::DVec3 {
 fn a_plume_is_exported_where_the_scene_put_it_with_no_adapter() {
     let bench = Bench::new();
     bench.write("plume.toml", PLUME);
-    bench.run_with(&["run", "plume.toml", "-o", "out"], &NO_ADAPTER).succeeded();
+    let said = bench.run_with(&["run", "plume.toml", "-o", "out"], &NO_ADAPTER).succeeded();
+    let told = "Wrote 12 frames of the gas `plume`: out/plume_0001.vdb to out/plume_0012.vdb.";
+    assert!(said.stdout.replace('\\', "/").contains(told), "{}", said.stdout);
     let frames: Vec<_> =
         bench.list("out").into_iter().filter(|name| name.ends_with(".vdb")).collect();
     assert_eq!(frames, (1..=12).map(|frame| format!("plume_{frame:04}.vdb")).collect::<Vec<_>>());
@@ -102,10 +104,18 @@ fn a_resumed_export_equals_an_unbroken_one() {
     run(&["-o", "parts", "--set", "duration=0.3 s"]).succeeded();
     let made = || bench.path("parts/plume_0003.nvdb").metadata().unwrap().modified().unwrap();
     let before = made();
-    run(&["-o", "parts", "--resume", "--set", "gas.swirl=9 /s"]).refused(&["other settings"]);
-    run(&["-o", "parts", "--resume"]).succeeded();
+    run(&["-o", "parts", "--resume", "--set", "gas.swirl=9 /s"])
+        .refused(&["gas1.checkpoint: ", "other settings"]);
+    let said = run(&["-o", "parts", "--resume"]).succeeded();
+    assert!(said.stdout.contains("Wrote 5 frames") && !said.stderr.contains("starts again"));
     assert_eq!((made(), bench.list("parts")), (before, bench.list("whole")));
     assert!(bench.read("parts/plume_0012.nvdb") == bench.read("whole/plume_0012.nvdb"));
+    for lost in ["plume_0001.nvdb", "plume_0012.nvdb", "gas1.checkpoint"] {
+        std::fs::remove_file(bench.path(&format!("parts/{lost}"))).unwrap();
+        let said = run(&["-o", "parts", "--resume"]).succeeded().stderr;
+        assert!(said.contains(lost) && said.contains("starts again"), "{said}");
+        assert!(bench.read(&format!("parts/{lost}")) == bench.read(&format!("whole/{lost}")));
+    }
     run(&["-o", "parts", "--resume", "--set", "gas.checkpoint="])
         .refused(&["no gas with a `checkpoint`"]);
 }
