@@ -212,12 +212,12 @@ fn a_slender_round_is_laid_down_under_a_short_die() {
 
 #[test]
 fn the_lightest_passes_and_the_least_change_of_size_are_struck() {
-    for (reduction, to_mm) in [(0.02, 9.4), (0.025, 9.4), (0.2, 9.8)] {
+    // A place within half a light pass of its size is left alone, and dies meet their gap to 1 %.
+    for (reduction, to_mm, share) in [(0.02, 9.4, 0.01), (0.025, 9.4, 0.0125), (0.2, 9.8, 0.01)] {
         let mut work = ideal(&bar([30.0, 12.0, 10.0]), 100.0, 0.0, 1.0);
         perform(&mut work, &job(Operation::Draw(Draw { reduction, ..draw(to_mm, None) })));
-        // Half of the lightest pass.
         for x_mm in [-8.0, 0.0, 8.0] {
-            assert_within(thickness_mm(&work, x_mm, 0.0), to_mm, 0.01);
+            assert_within(thickness_mm(&work, x_mm, 0.0), to_mm, share);
         }
     }
 }
