@@ -292,7 +292,16 @@ impl Solver {
     /// The gas as the renderer draws it. On a GPU the cells stay where they are, and it holds only
     /// until the next step.
     pub fn instance(&mut self) -> Result<VolumeInstance, GasError> {
-        Ok(match self.twin.live()? {
+        self.shown(false)
+    }
+
+    /// The same, which stays as it is when the gas goes on.
+    pub fn snapshot(&mut self) -> Result<VolumeInstance, GasError> {
+        self.shown(true)
+    }
+
+    fn shown(&mut self, is_copy: bool) -> Result<VolumeInstance, GasError> {
+        Ok(match self.twin.live(is_copy)? {
             Some(live) => live.instance(&self.gas),
             None => self.twin.read()?.instance(&self.gas),
         })

@@ -123,7 +123,7 @@ pub(crate) trait Twin: Send {
     fn write(&mut self, fields: Fields) -> Result<(), GasError>;
 
     /// The fields for the renderer, if they are on its device.
-    fn live(&mut self) -> Result<Option<crate::fields::Live>, GasError> {
+    fn live(&mut self, _is_copy: bool) -> Result<Option<crate::fields::Live>, GasError> {
         Ok(None)
     }
 }

@@ -50,6 +50,8 @@ pub struct Gpu {
     info: Arc<wgpu::AdapterInfo>,
     first_error: Arc<Mutex<Option<String>>>,
     lost: Arc<AtomicBool>,
+    /// The buffers of the last few read-backs, since mapping a new one is slow.
+    pub(crate) spares: Arc<Mutex<Vec<wgpu::Buffer>>>,
 }
 
 impl Gpu {
@@ -92,14 +94,15 @@ impl Gpu {
         let lost = Arc::new(AtomicBool::new(false));
         let flag = Arc::clone(&lost);
         device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
-        Ok(Self { device, queue, info: Arc::new(adapter.get_info()), first_error, lost })
+        let info = Arc::new(adapter.get_info());
+        Ok(Self { device, queue, info, first_error, lost, spares: Arc::default() })
     }
 
     /// Another program's device, whose errors stay that program's to handle.
     pub fn borrow(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let info = Arc::new(device.adapter_info());
-        let (first_error, lost) = Default::default();
-        Self { device: device.clone(), queue: queue.clone(), info, first_error, lost }
+        let (first_error, lost, spares) = Default::default();
+        Self { device: device.clone(), queue: queue.clone(), info, first_error, lost, spares }
     }
 
     /// Keeps an error for the next check.

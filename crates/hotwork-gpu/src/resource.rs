@@ -1,10 +1,16 @@
 //! Buffers and textures, and reading results back.
 
+use std::sync::PoisonError;
+
 use bytemuck::Pod;
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::{Gpu, GpuError};
+
+/// So many buffers for read-backs are kept, of up to the bytes of a picture of 4K.
+const SPARES: usize = 4;
+const MOST_SPARE_BYTES: u64 = 32 << 20;
 
 impl Gpu {
     /// A uniform buffer that holds `value` and can be written again.
@@ -110,13 +116,18 @@ impl Gpu {
 
     /// Waits for all submitted work, and returns what `buffer` then holds.
     pub fn read<T: Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
-        let staging = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("read-back"),
-            size: buffer.size(),
-            usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
-            mapped_at_creation: false,
+        let size = buffer.size();
+        let spares = || self.spares.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = spares().extract_if(.., |spare| spare.size() == size).next();
+        let staging = spare.unwrap_or_else(|| {
+            self.device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("read-back"),
+                size,
+                usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            })
         });
-        self.submit(|encoder| encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, buffer.size()));
+        self.submit(|encoder| encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, size));
         self.check()?;
         // Another thread's poll may be the one that runs the callback, so wait for the callback itself.
         let (sender, mapped) = std::sync::mpsc::channel();
@@ -124,6 +135,15 @@ impl Gpu {
         self.wait()?;
         mapped.recv().map_err(GpuError::failed)?.map_err(GpuError::failed)?;
         let bytes = staging.get_mapped_range(..).map_err(GpuError::failed)?;
-        Ok(bytemuck::pod_collect_to_vec(&bytes))
+        let items = bytemuck::try_cast_slice(&bytes)
+            .map_or_else(|_| bytemuck::pod_collect_to_vec(&bytes), <[T]>::to_vec);
+        drop(bytes);
+        if size <= MOST_SPARE_BYTES {
+            staging.unmap();
+            let mut spares = spares();
+            spares.truncate(SPARES - 1);
+            spares.insert(0, staging);
+        }
+        Ok(items)
     }
 }

@@ -13,6 +13,10 @@ fn end_sample() -> u32 {
     return round.end_sample;
 }
 
+fn most_reflections() -> u32 {
+    return NONE;
+}
+
 fn finish_item() {
     sums[path.item] += path.sum;
 }

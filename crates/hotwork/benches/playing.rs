@@ -3,10 +3,12 @@
 //!     cargo bench --bench playing -- SCENE SECONDS [KEY=VALUE ...]
 //!
 //! A picture's time runs from the window's request to its pixels in memory. It holds the frame from the
-//! recording, the steps of any gas, the drawing and the read-back. The run itself is solved beforehand.
+//! recording, any wait for its gas, the drawing and the read-back. The steel and the machines are solved
+//! beforehand, and the gas while it plays.
 
 use std::collections::BTreeMap;
 use std::error::Error;
+use std::num::NonZeroU32;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -26,17 +28,21 @@ fn run_to_its_end(workshop: &Workshop) -> Result<(), String> {
     }
 }
 
-/// Each picture's milliseconds, and what was drawn without its pixels.
-fn play(workshop: &Workshop, seconds: f64) -> Result<Vec<(f64, Drawn)>, String> {
+/// Each picture's milliseconds in one second of the run, and what was drawn without its pixels.
+fn play(workshop: &Workshop, second: u32) -> Result<Vec<(f64, Drawn)>, String> {
+    let start = Instant::now();
     let draw = |number: u32| {
-        let shot = Shot { time_s: f64::from(number) / FPS, size: [1920, 1080], ..Shot::default() };
+        let time_s = f64::from(second) + f64::from(number) / FPS;
+        let shot = Shot { time_s, size: [1920, 1080], ..Shot::default() };
+        let due = start + Duration::from_secs_f64(f64::from(number) / FPS);
+        std::thread::sleep(due.saturating_duration_since(Instant::now()));
         let began = Instant::now();
         let Reply::Drawn(drawn) = workshop.answer(Request::Draw(shot))? else {
             return Err("the answer is no picture".to_owned());
         };
         Ok((1e3 * began.elapsed().as_secs_f64(), Drawn { rgba: Vec::new(), ..drawn }))
     };
-    (0..=(seconds * FPS) as u32).map(draw).collect()
+    (0..FPS as u32).map(draw).collect()
 }
 
 fn summary(pictures: &[(f64, Drawn)]) -> serde_json::Value {
@@ -68,19 +74,18 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let workshop = Workshop::new(Options { stash: None });
     let opening = Opening { overrides: overrides.to_vec(), ..Opening::default() };
-    workshop.open(Path::new(scene), &opening)?;
-    run_to_its_end(&workshop)?;
 
-    // The first playing compiles each shader when it is first needed.
+    // The first playing compiles each shader when it is first needed. The second keeps nothing else of it.
     for playing in ["first", "second"] {
-        let pictures = play(&workshop, seconds.parse()?)?;
-        let by_second = pictures.chunks(FPS as usize).map(|own| summary(own)["mean_ms"].clone());
-        let reply = json!({
-            "adapter": pictures[0].1.adapter,
-            "playing": playing,
-            "all": summary(&pictures),
-            "mean_ms_in_each_second": by_second.collect::<Vec<_>>(),
-        });
+        workshop.open(Path::new(scene), &opening)?;
+        run_to_its_end(&workshop)?;
+        let mut pictures = Vec::new();
+        for second in 0..seconds.parse::<NonZeroU32>()?.get() {
+            let own = play(&workshop, second)?;
+            eprintln!("{playing} playing, second {second}: {}", summary(&own));
+            pictures.extend(own);
+        }
+        let reply = json!({ "adapter": pictures[0].1.adapter, "playing": playing, "all": summary(&pictures) });
         println!("{reply}");
     }
     Ok(())

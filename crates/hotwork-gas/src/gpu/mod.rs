@@ -309,7 +309,7 @@ impl Twin for Shaders {
         Ok(self.gpu.wait()?)
     }
 
-    fn live(&mut self) -> Result<Option<Live>, GasError> {
+    fn live(&mut self, is_copy: bool) -> Result<Option<Live>, GasError> {
         let block =
             self.lattice.cells.iter().fold(1, |most, count| count.div_ceil(GLANCE_SIDE).max(most));
         let blocks = self.lattice.cells.map(|count| count.div_ceil(block) as u32);
@@ -320,9 +320,15 @@ impl Twin for Shaders {
         let glance =
             self.program.dispatch("glance", &constants, &buffers, blocks.map(|n| n.div_ceil(4)));
         self.program.submit([&glance]);
+        let mut buffer = self.matter.clone();
+        if is_copy {
+            buffer = self.gpu.zeroed::<u8>("the gas", buffer.size())?;
+            self.gpu
+                .submit(|encoder| encoder.copy_buffer_to_buffer(&self.matter, 0, &buffer, 0, None));
+        }
         let both: Vec<[Vec4; 2]> = self.gpu.read(&both)?;
         Ok(Some(Live {
-            buffer: Arc::new(self.matter.clone()),
+            buffer: Arc::new(buffer),
             block: block as u32,
             means: both.iter().map(|[mean, _]| *mean).collect(),
             peaks: both.iter().fold(Vec4::ZERO, |most, [_, peak]| most.max(*peak)),

@@ -5,8 +5,9 @@
 //! places that the march drew and from the surfaces. The ratio of traced to guessed is smooth, so it can be
 //! filtered widely over the picture and over time. No constant of the guess survives in the mean.
 //!
-//! The paths are those of `reference` with three shortcuts: lights are shadowed by their maps, the sky is
-//! looked up, and media are simplified as a path goes on (see `simplified` in `lighting.wgsl`).
+//! The paths are those of `reference` with shortcuts: lights are shadowed by their maps, the sky is looked up,
+//! media are simplified as a path goes on (see `simplified` in `lighting.wgsl`), and in a picture of one frame
+//! the fourth reflection stands for all that would follow.
 
 use glam::Vec4;
 use hotwork_gpu::{Commands, Gpu, GpuError, Kernel, Shader, shader, shared_struct};
@@ -142,9 +143,11 @@ impl Bounce {
             Vec4::new(paths, SURFACE_SHARE * paths, MOST_MEAN_PATHS[usize::from(frames > 1)], 0.0);
         let slices = if frames > 1 { 8 } else { 1 } * Tracer::threads(&gpu);
         let wanted = [has_media, realtime.traces_surfaces != 0];
-        for (layer, is_traced) in self.layers.iter_mut().zip(wanted) {
+        // A small volume's probes have many paths each, and those that go on to meshes are long.
+        let least = [if traces_meshes && !gpu.is_software() { 4 } else { 1 }, 1];
+        for ((layer, is_traced), least) in self.layers.iter_mut().zip(wanted).zip(least) {
             layer.is_traced = is_traced;
-            layer.slices = (slices / area(self.size)).clamp(1, 16);
+            layer.slices = (slices / area(self.size)).clamp(least, 16);
             if is_traced {
                 let sums = layer.sums.fit::<[Vec4; 2]>(&gpu, area(self.size) * layer.slices)?;
                 commands.encoder().clear_buffer(&sums, 0, None);

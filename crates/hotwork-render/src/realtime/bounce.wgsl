@@ -49,6 +49,11 @@ fn end_sample() -> u32 {
     return round.first_sample + u32(probe_paths());
 }
 
+// A frame takes as long as its longest path.
+fn most_reflections() -> u32 {
+    return select(4u, NONE, CAREFUL);
+}
+
 fn finish_item() {
     if any(path.sum != vec4f(0.0)) {
         sums[2u * path.item] += path.sum / probe_paths();

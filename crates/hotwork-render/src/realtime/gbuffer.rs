@@ -53,10 +53,10 @@ impl GBuffer {
         let clears = !(std::mem::replace(&mut self.is_clear, is_idle) && is_idle);
         let colors = self.colors.each_ref().map(|target| &target.view);
         // A card that rasterises slowly also clears slowly, and its colours are read only where it has a depth.
-        let keeps_color = meshes.computed.is_used();
+        let kept = if meshes.computed.is_used() { colors.len() } else { 0 };
         let passes = [
-            (clears, &colors[..1], [keeps_color, false]),
-            (!lists[1].is_empty(), &colors[..], [true; 2]),
+            (clears, &colors[..1], (kept, false)),
+            (!lists[1].is_empty(), &colors[..], (kept.max(1), true)),
         ];
         for ((is_needed, colors, keeps), draws) in passes.into_iter().zip(&lists) {
             if is_needed {

@@ -164,19 +164,19 @@ impl MeshStore {
     }
 }
 
-/// Starts a pass. Its targets are cleared to zero, but for the first colour and the depths if they are kept.
+/// Starts a pass. Its targets are cleared to zero, but for so many of the colours, and the depths if they are kept.
 pub(super) fn begin_pass<'a>(
     commands: &'a mut Commands,
     name: &'static str,
     (colors, depth): (&[&wgpu::TextureView], &wgpu::TextureView),
-    [keeps_color, keeps_depths]: [bool; 2],
+    (kept_colors, keeps_depths): (usize, bool),
 ) -> wgpu::RenderPass<'a> {
     fn operations<T: Default>(keeps: bool) -> wgpu::Operations<T> {
         let load = if keeps { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(T::default()) };
         wgpu::Operations { load, store: wgpu::StoreOp::Store }
     }
     let attachment = |(number, view): (usize, &&'_ wgpu::TextureView)| {
-        (operations(keeps_color && number == 0), (*view).clone())
+        (operations(number < kept_colors), (*view).clone())
     };
     let colors: Vec<_> = colors.iter().enumerate().map(attachment).collect();
     let colors: Vec<_> = (colors.iter())

@@ -209,7 +209,6 @@ impl RealtimeMode {
             &mut realtime,
             warnings,
         )?;
-        self.bounce.hold(&gpu, stage, past.is_some())?;
         self.volume_shadows.plan(&gpu, stage, take.frames > 1, &mut realtime)?;
         realtime.step_limit = step_limit(&gpu, stage, realtime.shadow_samples);
         commands
@@ -247,6 +246,11 @@ impl RealtimeMode {
                 self.shade.run(commands, size);
             }
             self.march.run(commands, stage)?;
+            if frame == 0 {
+                // The GPU draws while the CPU brings its trees up to date.
+                commands.submit();
+                self.bounce.hold(&gpu, stage, past.is_some())?;
+            }
             self.bounce.trace(commands, stage, frame, seed)?;
             commands.submit();
             if frame + 1 < take.frames {

@@ -40,7 +40,7 @@ fn earlier(place: vec2f, distance: f32, layer: u32) -> vec3f {
                     }
                 }
                 let shift = textureLoad(shifts, pixel, sample).xyz;
-                if textureLoad(gbuffer, pixel, sample).w == u32(surface) && shift.z > 0.0 {
+                if textureLoad(depths, pixel, sample) > 0.0 && textureLoad(gbuffer, pixel, sample).w == u32(surface) && shift.z > 0.0 {
                     return vec3f(place + shift.xy, shift.z);
                 }
             }

@@ -43,7 +43,7 @@ impl RealtimeMode {
         let depths = gpu.texture_2d(stage.size(), DEPTH_FORMAT, 1, usage);
         let draws = self.meshes.list(commands, stage, Pass::Pick);
         self.meshes.draw(
-            &mut begin_pass(commands, "pick", (&[&what, &place], &depths), [false; 2]),
+            &mut begin_pass(commands, "pick", (&[&what, &place], &depths), (0, false)),
             &draws,
             clip_from_world,
             0,

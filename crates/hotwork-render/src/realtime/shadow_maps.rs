@@ -132,7 +132,7 @@ impl ShadowMaps {
             if draws.is_empty() { &self.empty } else { self.atlas.fit(commands.gpu(), self.size) };
         commands.bind(binding::SHADOW_ATLAS, atlas);
         if !draws.is_empty() {
-            let mut pass = meshes::begin_pass(commands, "mesh_shadows", (&[], atlas), [false; 2]);
+            let mut pass = meshes::begin_pass(commands, "mesh_shadows", (&[], atlas), (0, false));
             for ((tile, view), number) in self.tiles.iter().zip(&views).zip(0_u32..) {
                 let side = (self.full_side / tile.divisor) as f32;
                 pass.set_viewport(tile.corner.x as f32, tile.corner.y as f32, side, side, 0.0, 1.0);

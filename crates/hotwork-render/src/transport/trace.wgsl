@@ -5,7 +5,7 @@
 // knows is in `Path`, so a dispatch can end after any turn and the next goes on from there.
 //
 // A mode supplies REALTIME, `start_path`, `end_sample`, `finish_item`, `tracked_medium`,
-// `known_transmittance` and `distant_light`.
+// `known_transmittance`, `distant_light` and `most_reflections`.
 
 struct Round {
     // Item `i` is slice `i / places` of place `i % places`.
@@ -178,7 +178,8 @@ fn scatter(in_medium: bool) {
     } else if HAS_SKY {
         vertex = meet_ground();
     }
-    if path.scatterings > scene.most_scatterings {
+    let reflections = select(path.bounces - path.scatterings + 1u, 0u, in_medium);
+    if path.scatterings > scene.most_scatterings || reflections > most_reflections() {
         path.throughput = vec3f(0.0);
         return;
     }
@@ -214,6 +215,10 @@ fn scatter(in_medium: bool) {
         // A smooth normal can send a ray into its own triangle. Mirror it out, and lose no light.
         path.onward -= vertex.face * (2.0 * min(dot(vertex.face, path.onward), 0.0));
         most_survival = select(1.0, 0.98, path.bounces > 256u);
+        // A path that has not left by its last reflection is shut in, where the rest would be a geometric series.
+        if REALTIME && reflections == most_reflections() {
+            path.throughput /= 1.0 - 0.9 * min(vertex.material.diffuse, vec3f(1.0));
+        }
     }
     shading_face = vertex.face;
     leave_vertex(light, scattered, pdf, weight, most_survival);

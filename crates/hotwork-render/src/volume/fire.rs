@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec3, I64Vec3, Vec3};
 use hotwork_mesh::Bounds;
 use hotwork_vdb::Grid;
+use rayon::prelude::*;
 
 use super::index::{number_in, places};
 use crate::black_body_cd_m2;
@@ -12,8 +13,6 @@ use crate::tables::{Table, cumulative};
 
 /// As `FIRE_SIDE` in the shader.
 const SIDE: i64 = 24;
-/// Along each side of a cell.
-const SAMPLES: i64 = 2;
 
 /// The revisions of the density and the temperature, and the numbers that turn them into light.
 pub(super) type Key = ([u64; 2], [f32; 11]);
@@ -43,35 +42,52 @@ pub(crate) struct Fire {
     pub luminance_cd_m2: f32,
 }
 
-impl Fire {
-    pub(super) fn new(fuel: &Fuel) -> Option<Self> {
-        let size = I64Vec3::splat(SIDE * SAMPLES);
-        let voxels_from_cube =
-            DAffine3::from_translation(fuel.bounds.min) * DAffine3::from_scale(fuel.bounds.size());
-        let step_m = fuel.bounds.size() * fuel.voxel_m / size.as_dvec3();
-        let mut density = fuel.density.accessor();
+impl Fuel<'_> {
+    /// The extinction and the radiance that is given off, at each of these places.
+    fn sample(&self, voxels: impl Iterator<Item = DVec3>) -> Vec<(f32, Vec3)> {
+        let mut density = self.density.accessor();
         let mut heat =
-            fuel.heat.map(|(grid, from_voxels, kelvin)| (grid.accessor(), from_voxels, kelvin));
-        let mut weights = vec![0.0; SIDE.pow(3) as usize];
-        let (mut power, mut moment, mut spread) = (DVec3::ZERO, DVec3::ZERO, DVec3::ZERO);
-        // The picture of it along X: each ray's luminance and transmittance.
-        let mut rays = vec![(0.0, 1.0); (size.y * size.z) as usize];
-        for place in places(size) {
-            let in_cube = (place.as_dvec3() + 0.5) / size.as_dvec3();
-            let voxel = voxels_from_cube.transform_point3(in_cube);
-            let extinction = fuel.extinction_per_m * density.sample_index(voxel.into());
+            self.heat.map(|(grid, from_voxels, kelvin)| (grid.accessor(), from_voxels, kelvin));
+        let sample = |voxel: DVec3| {
+            let extinction = self.extinction_per_m * density.sample_index(voxel.into());
             if !(extinction > 0.0 && extinction.is_finite()) {
-                continue;
+                return Default::default();
             }
             let above = heat.as_mut().map_or(0.0, |(grid, from_voxels, kelvin)| {
                 *kelvin * grid.sample_index(from_voxels.transform_point3(voxel).into()).max(0.0)
             });
-            let hot = fuel.absorbing
-                * fuel.shader.black_body
-                * black_body_cd_m2(fuel.shader.kelvin + above);
-            let shine = hot + fuel.shader.glow;
-            let weight = f64::from(luminance(shine) * extinction);
-            weights[number_in(I64Vec3::splat(SIDE), place / SAMPLES)] += weight;
+            let hot = self.absorbing
+                * self.shader.black_body
+                * black_body_cd_m2(self.shader.kelvin + above);
+            (extinction, hot + self.shader.glow)
+        };
+        voxels.map(sample).collect()
+    }
+}
+
+impl Fire {
+    pub(super) fn new(fuel: &Fuel) -> Option<Self> {
+        // Along each side of a cell, which needs only one if it is no longer than a voxel.
+        let samples = (fuel.bounds.size() / SIDE as f64).ceil().as_i64vec3();
+        let samples = samples.clamp(I64Vec3::ONE, I64Vec3::splat(2));
+        let size = SIDE * samples;
+        let voxels_from_cube =
+            DAffine3::from_translation(fuel.bounds.min) * DAffine3::from_scale(fuel.bounds.size());
+        let step_m = fuel.bounds.size() * fuel.voxel_m / size.as_dvec3();
+        let in_cube = |place: I64Vec3| (place.as_dvec3() + 0.5) / size.as_dvec3();
+        let slab = |z: i64| places(size.with_z(1)).map(move |place| place.with_z(z));
+        let sample =
+            |z| fuel.sample(slab(z).map(|place| voxels_from_cube.transform_point3(in_cube(place))));
+        let slabs: Vec<_> = (0..size.z).into_par_iter().map(sample).collect();
+
+        let mut weights = vec![0.0; SIDE.pow(3) as usize];
+        let (mut power, mut moment, mut spread) = (DVec3::ZERO, DVec3::ZERO, DVec3::ZERO);
+        // The picture of it along X: each ray's luminance and transmittance.
+        let mut rays = vec![(0.0, 1.0); (size.y * size.z) as usize];
+        let all = (0..size.z).flat_map(slab).zip(slabs.into_iter().flatten());
+        for (place, (extinction, shine)) in all.filter(|(_, (extinction, _))| *extinction > 0.0) {
+            let (weight, in_cube) = (f64::from(luminance(shine) * extinction), in_cube(place));
+            weights[number_in(I64Vec3::splat(SIDE), place / samples)] += weight;
             power += shine.as_dvec3() * f64::from(extinction);
             moment += in_cube * weight;
             spread += in_cube * in_cube * weight;

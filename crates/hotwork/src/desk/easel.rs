@@ -1,5 +1,6 @@
 //! Draws what is shown, and takes another device if the driver gives its own up.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use hotwork_gpu::Gpu;
@@ -38,7 +39,9 @@ impl Stage {
         let reel = self.reader.reel(shown)?;
         let mut frame = outlined(reel.frame(shot).map_err(words)?, &shown.cell);
         if self.gases.0 != shown.run {
-            self.gases = (shown.run, Gases::with_patience(self.patience));
+            let tape = Arc::clone(&shown.tape);
+            let watched = |patience| Gases::watched(patience, Box::new(move || tape.recording()));
+            self.gases = (shown.run, self.patience.map(watched).unwrap_or_default());
         }
         self.gases
             .1

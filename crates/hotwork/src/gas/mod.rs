@@ -1,5 +1,6 @@
 //! A recording's gases, which are solved from it: for a picture, or to be exported.
 
+mod ahead;
 mod export;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use hotwork_record::{
 use hotwork_vdb::VolumeFile;
 
 use crate::{Error, ErrorKind, Monitor};
+use ahead::Ahead;
 pub(crate) use export::{check, export, file_names, is_resumable};
 
 /// A source that follows a billet gives in full when that cools so fast, as a bar does in oil.
@@ -118,7 +120,9 @@ pub(crate) fn outlined(mut frame: Frame, cell: &Cell) -> Frame {
 
 #[derive(Default)]
 struct Play {
+    /// One of these two solves it.
     simulation: Option<Simulation>,
+    ahead: Option<Ahead>,
     held: Holdings,
     shown: Option<(i64, VolumeInstance)>,
     has_warned: bool,
@@ -134,7 +138,11 @@ pub(crate) struct Gases {
     exports: Option<PathBuf>,
     /// A gas is shown as far as it has got in this time, and goes on from there at the next frame.
     patience: Option<Duration>,
+    /// Opens the recording again, for a thread that solves ahead.
+    reopen: Option<Reopen>,
 }
+
+type Reopen = Box<dyn Fn() -> Result<Recording, RecordError> + Send + Sync>;
 
 impl Gases {
     /// What would be solved on threads is read from its export in this folder, if that has all that is drawn.
@@ -142,9 +150,10 @@ impl Gases {
         Self { exports: Some(folder), ..Self::default() }
     }
 
+    /// For pictures that someone is waiting for.
     #[cfg(feature = "cli")]
-    pub fn with_patience(patience: Option<Duration>) -> Self {
-        Self { patience, ..Self::default() }
+    pub fn watched(patience: Duration, reopen: Reopen) -> Self {
+        Self { patience: Some(patience), reopen: Some(reopen), ..Self::default() }
     }
 
     /// How far the last frame's gas was behind its moment, for lack of patience.
@@ -163,18 +172,42 @@ impl Gases {
     ) -> Result<(), Error> {
         let gases = &recording.cell().gases;
         frame.volumes.truncate(frame.volumes.len() - gases.len());
+        let is_first = self.plays.is_empty();
         self.plays.resize_with(gases.len(), Play::default);
         let time_s = frame.time_s.min(recording.end().seconds());
         for (gas, play) in gases.iter().zip(&mut self.plays) {
             let was_behind = std::mem::take(&mut play.behind_s) > 0.0;
             play.shown.take_if(|_| was_behind);
-            if time_s < gas.start_s || gas.end_s.is_some_and(|end_s| time_s > end_s) {
+            let is_shown = time_s >= gas.start_s && gas.end_s.is_none_or(|end_s| time_s <= end_s);
+            let number = Simulation::frame_at(gas, time_s).max(Simulation::first_frame(gas));
+            let fail = |error| failed(ErrorKind::Solver, path, gas, error);
+            let device = || device(gas, || Ok(gpu.clone())).map_err(fail);
+            if let Some(reopen) = self.reopen.as_ref().filter(|_| is_first) {
+                let device = device()?;
+                if Ahead::suits(gas, &device) {
+                    let mut own = reopen().map_err(damaged).map_err(fail)?;
+                    own.set_cell(recording.cell().clone());
+                    play.ahead = Some(Ahead::start(gas.clone(), device, own));
+                }
+            }
+            if let Some((ahead, patience)) = play.ahead.as_ref().zip(self.patience) {
+                let last =
+                    export::last_frame(gas, recording.end()).max(Simulation::first_frame(gas));
+                if is_shown {
+                    play.shown = ahead.frame([number, last], patience).map_err(fail)?;
+                    let found = play.shown.as_ref().map(|(found, _)| *found);
+                    let found = found.unwrap_or(Simulation::first_frame(gas) - 1);
+                    play.behind_s = (number - found) as f64 / gas.rate_hz;
+                } else if number < last {
+                    ahead.want([number, last]);
+                }
+            }
+            if !is_shown {
                 continue;
             }
-            let number = Simulation::frame_at(gas, time_s).max(Simulation::first_frame(gas));
-            if play.shown.as_ref().is_none_or(|(shown, _)| *shown != number) {
-                let fail = |error| failed(ErrorKind::Solver, path, gas, error);
-                let device = device(gas, || Ok(gpu.clone())).map_err(fail)?;
+            if play.ahead.is_none() && play.shown.as_ref().is_none_or(|(shown, _)| *shown != number)
+            {
+                let device = device()?;
                 let folder = self.exports.as_deref().filter(|_| matches!(device, Device::Threads));
                 let instance = match folder.and_then(|folder| read_export(gas, folder, number)) {
                     Some(instance) => Some(instance),

@@ -2,6 +2,7 @@
 
 mod diagnosis;
 mod editing;
+mod gas;
 mod hand;
 mod live;
 mod looking;
