@@ -44,6 +44,7 @@ pub struct Commands {
     encoder: Option<wgpu::CommandEncoder>,
     resources: BTreeMap<u32, Resource>,
     constants: BTreeMap<&'static str, f64>,
+    is_timed: bool,
     queries: Option<wgpu::QuerySet>,
     /// The passes whose times are still on the GPU.
     unread: Vec<&'static str>,
@@ -53,20 +54,30 @@ pub struct Commands {
 impl Commands {
     /// Passes are timed if that is asked for and the device can do it.
     pub fn new(gpu: &Gpu, timed: bool) -> Self {
-        let timed = timed && gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        let descriptor = wgpu::QuerySetDescriptor {
-            label: None,
-            ty: wgpu::QueryType::Timestamp,
-            count: QUERIES,
-        };
-        Self {
+        let mut commands = Self {
             gpu: gpu.clone(),
             encoder: None,
             resources: BTreeMap::new(),
             constants: BTreeMap::new(),
-            queries: timed.then(|| gpu.device.create_query_set(&descriptor)),
+            is_timed: false,
+            queries: None,
             unread: Vec::new(),
             seconds: Vec::new(),
+        };
+        commands.set_timed(timed);
+        commands
+    }
+
+    /// Says whether the passes that follow are timed.
+    pub fn set_timed(&mut self, timed: bool) {
+        let device = &self.gpu.device;
+        self.is_timed = timed && device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        if self.is_timed && self.queries.is_none() {
+            self.queries = Some(device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: None,
+                ty: wgpu::QueryType::Timestamp,
+                count: QUERIES,
+            }));
         }
     }
 
@@ -152,7 +163,7 @@ impl Commands {
     }
 
     fn stamps(&mut self, name: &'static str) -> Option<(wgpu::QuerySet, u32)> {
-        let queries = self.queries.clone()?;
+        let queries = self.queries.clone().filter(|_| self.is_timed)?;
         if 2 * self.unread.len() as u32 == QUERIES {
             self.read_times().unwrap_or_else(|error| self.gpu.keep(&error));
         }

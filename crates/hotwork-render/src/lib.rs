@@ -143,7 +143,7 @@ impl Renderer {
 
     /// Starts or stops the timing of passes.
     pub fn set_timed(&mut self, timed: bool) {
-        self.commands = Commands::new(&self.gpu, timed);
+        self.commands.set_timed(timed);
     }
 
     /// Volumes that need more memory than this are drawn coarser.

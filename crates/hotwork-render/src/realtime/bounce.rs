@@ -75,7 +75,7 @@ pub(super) struct Bounce {
     even_paths: Vec4,
     layers: [Layer; 2],
     scenery: Option<Scenery>,
-    traces_meshes: bool,
+    holds_meshes: bool,
     size: [u32; 2],
 }
 
@@ -94,7 +94,7 @@ impl Bounce {
             even_paths: Vec4::ZERO,
             layers: Default::default(),
             scenery: None,
-            traces_meshes: false,
+            holds_meshes: false,
             size: [0; 2],
         }
     }
@@ -153,8 +153,11 @@ impl Bounce {
                 commands.encoder().clear_buffer(&sums, 0, None);
             }
         }
-        self.scenery.take_if(|_| self.traces_meshes && !traces_meshes);
-        self.traces_meshes = traces_meshes;
+        // A volume that is empty may fill at any moment, and planting the trees then would show as a stutter.
+        let is_expected = !gpu.is_software() && has_past && !stage.frame.volumes.is_empty();
+        let holds_meshes = (traces || is_expected) && (1..=MOST_TRIANGLES).contains(&triangles);
+        self.scenery.take_if(|_| self.holds_meshes && !holds_meshes);
+        self.holds_meshes = holds_meshes;
         Ok(())
     }
 
@@ -162,7 +165,7 @@ impl Bounce {
     pub fn hold(&mut self, gpu: &Gpu, stage: &Stage, follows: bool) -> Result<(), GpuError> {
         let scenery = self.scenery.take().map_or_else(|| Scenery::new(gpu), Ok)?;
         let scenery = self.scenery.insert(scenery);
-        if self.traces_meshes { scenery.update(gpu, stage, follows) } else { Ok(()) }
+        if self.holds_meshes { scenery.update(gpu, stage, follows) } else { Ok(()) }
     }
 
     /// Adds the paths of one frame, which is this one of its picture.

@@ -22,6 +22,9 @@ pub(super) static MOTION: Shader = shader!("motion.wgsl", LAYERS, SAMPLES, VOLUM
 /// The most frames that the past counts for once anything moves: in the probes, and in the picture.
 const PROBE_FRAMES: f32 = 24.0;
 const PICTURE_FRAMES: f32 = 4.0;
+/// Once all has been still for this many pictures, the past counts for only this share of the time since.
+/// A mean of all of it would never lose the light of what has gone.
+const SETTLING: (u32, f32) = (4, 0.25);
 /// The share by which the light, or an angle in radians, may change within that time.
 const TOLERANCE: f32 = 0.06;
 /// A volume whose shape changes is taken to change its light by this share in a frame.
@@ -200,6 +203,8 @@ pub(super) struct Past {
     pub time_s: f64,
     /// How many frames its pixels are the mean of.
     pub frames: f32,
+    /// The pictures since the last change, if it holds anything from before that.
+    pub still: Option<u32>,
 }
 
 /// What a picture may take from the last.
@@ -207,22 +212,29 @@ pub(super) struct Reuse {
     /// In frames.
     probes: f32,
     pub picture: f32,
+    pub still: Option<u32>,
     changed: bool,
 }
 
 impl Reuse {
     /// `restless` says that something may have changed which the frame does not show.
     pub fn of(seen: &Seen, past: Option<&Past>, restless: bool) -> Self {
-        let Some(past) = past else { return Self { probes: 0.0, picture: 0.0, changed: true } };
+        let Some(past) = past else {
+            return Self { probes: 0.0, picture: 0.0, still: None, changed: true };
+        };
         if past.seen == *seen && !restless {
-            return Self { probes: 1e6, picture: past.frames, changed: false };
+            let still = past.still.map(|count| count.saturating_add(1));
+            let probes = still.filter(|count| *count >= SETTLING.0);
+            let probes =
+                probes.map_or(1e6, |count| (SETTLING.1 * count as f32).max(PICTURE_FRAMES));
+            return Self { probes, picture: past.frames.min(probes), still, changed: false };
         }
         let frames = TOLERANCE / seen.change_since(&past.seen).max(1e-9);
         let probes = if frames < 0.25 { 0.0 } else { frames.min(PROBE_FRAMES) };
         // No motion vector follows a beam, so the picture lags behind one by at most half a pixel.
         let keeping_up = 0.5 / seen.lamps_moved_px(&past.seen);
         let picture = probes.min(PICTURE_FRAMES).min(past.frames).min(keeping_up);
-        Self { probes, picture, changed: true }
+        Self { probes, picture, still: (probes > 0.0).then_some(0), changed: true }
     }
 
     pub fn has_past(&self) -> bool {

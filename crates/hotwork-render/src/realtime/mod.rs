@@ -236,6 +236,7 @@ impl RealtimeMode {
                 self.shadow_maps.draw(commands, stage, &mut self.meshes)?;
                 self.volume_shadows.fill(commands);
                 atmosphere.bind_views(commands, stage);
+                commands.submit();
             }
             if let Some((depths, host)) = take.host {
                 self.meshes.computed.draw(commands, stage, None)?;
@@ -264,7 +265,8 @@ impl RealtimeMode {
         let time_s = stage.frame.time_s;
         reuse.bind(commands, (&seen, time_s), past.as_ref(), take.frames)?;
         let picture = self.finish(commands, stage, take.frames, reuse.picture > 0.0)?;
-        self.past = Some(Past { seen, time_s, frames: reuse.picture + take.frames as f32 });
+        let frames = reuse.picture + take.frames as f32;
+        self.past = Some(Past { seen, time_s, frames, still: reuse.still });
         self.frames = self.frames.wrapping_add(take.frames);
         Ok(picture)
     }

@@ -81,6 +81,17 @@ impl Atlas {
         self.size.with_z(self.live.div_ceil(self.size.x * self.size.y))
     }
 
+    fn size_for(gpu: &Gpu, bricks: usize, live: u32) -> UVec3 {
+        let bricks = bricks + live as usize;
+        let room = (bricks + bricks / 10).clamp(1, Self::capacity(gpu)) as u32;
+        let side = (1..).find(|side: &u32| side.pow(3) >= room).unwrap_or(1);
+        let rows = room.div_ceil(side).isqrt().max(1);
+        let size = UVec3::new(side, rows, room.div_ceil(side * rows));
+        let size =
+            if size.z > side { size.with_y(side).with_z(room.div_ceil(side * side)) } else { size };
+        size + UVec3::Z * u32::from(live > 0)
+    }
+
     /// Drops all other bricks, sends those of these that are new, and keeps `live` places free.
     pub fn hold(
         &mut self,
@@ -93,7 +104,9 @@ impl Atlas {
         let needed = self.held() + missing.len() - self.bricks.len();
         let room = (self.size.element_product() - self.reserved().element_product()) as usize;
         // Memory follows the bricks down as well as up.
-        if needed > room || 4 * room > 5 * missing.len() + 64 + live as usize || live != self.live {
+        let is_roomy = 4 * room > 5 * missing.len() + 64 + live as usize
+            && Self::size_for(gpu, missing.len(), live) != self.size;
+        if needed > room || is_roomy || live != self.live {
             self.resize(gpu, missing.len(), live)?;
         }
         let new: Vec<_> = wanted
@@ -200,14 +213,7 @@ impl Atlas {
 
     /// Starts again with an empty texture that has a tenth to spare.
     fn resize(&mut self, gpu: &Gpu, bricks: usize, live: u32) -> Result<(), GpuError> {
-        let bricks = bricks + live as usize;
-        let room = (bricks + bricks / 10).clamp(1, Self::capacity(gpu)) as u32;
-        let side = (1..).find(|side: &u32| side.pow(3) >= room).unwrap_or(1);
-        let rows = room.div_ceil(side).isqrt().max(1);
-        let size = UVec3::new(side, rows, room.div_ceil(side * rows));
-        let size =
-            if size.z > side { size.with_y(side).with_z(room.div_ceil(side * side)) } else { size };
-        let size = size + UVec3::Z * u32::from(live > 0);
+        let size = Self::size_for(gpu, bricks, live);
         // The old texture goes first, to make room.
         *self = Self { sent: self.sent, ..Self::new(gpu) };
         let Some(larger) = texture_if_it_fits(gpu, size) else {

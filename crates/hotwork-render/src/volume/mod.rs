@@ -141,7 +141,8 @@ impl VolumeStore {
         }
         // If this fails, nothing is taken as held.
         let mut grids = std::mem::take(&mut self.grids);
-        let is_live = frame.volumes.iter().any(|volume| volume.fields.live.is_some());
+        let is_live = !self.live.is_empty()
+            || frame.volumes.iter().any(|volume| volume.fields.live.is_some());
         if (wanted.len(), grids.len(), is_live) == (1, 1, false)
             && let Some(((_, held), (revision, grid))) = grids.pop_first().zip(wanted.iter().next())
             && let Some(patched) = self.patch(held, grid)?
@@ -167,7 +168,7 @@ impl VolumeStore {
         }
 
         self.grid_cells.clear();
-        for held in grids.values_mut() {
+        for (_, held) in grids.iter_mut().filter(|(own, _)| !self.live.contains_key(own)) {
             held.first_cell = self.grid_cells.len() as u32;
             let cells =
                 held.index.iter().flat_map(|index| index.cells(|brick| self.atlas.cell(brick)));
@@ -190,9 +191,12 @@ impl VolumeStore {
         const FEWEST_BRICKS: usize = 27;
         let live: u32 = self.live.values().map(|field| field.bricks().element_product()).sum();
         loop {
-            let count = grids.values().map(HeldGrid::bricks).sum::<usize>() + live as usize;
+            // The grid of a live field is only for the CPU to meter.
+            let drawn = grids.iter().filter(|(own, _)| !self.live.contains_key(own));
+            let drawn = drawn.map(|(_, held)| held);
+            let count = drawn.clone().map(HeldGrid::bricks).sum::<usize>() + live as usize;
             if count <= self.most_bricks {
-                let bricks = grids.values().flat_map(|held| {
+                let bricks = drawn.flat_map(|held| {
                     let bricks = held.index.iter().flat_map(|index| &index.bricks);
                     bricks.map(|brick| (&held.grid, brick))
                 });

@@ -133,7 +133,7 @@ fn paths_meet_meshes_where_they_are_now_as_others_come_and_go() {
     let mut roofs = [-1.0, 1.0].map(|x| block([2.0, 4.0, 0.1], [x, 0.0, 1.0], 0.0));
     roofs[1].material.emission_cd_m2 = Vec3::splat(3.0);
     let [dark, bright] = roofs;
-    let wall = part(0, block([0.1, 4.0, 1.0], [-0.5, 0.0, 0.5], 0.0));
+    let wall = part(0, block([0.1, 4.0, 1.0], [0.3, 0.0, 0.5], 0.0));
     let all = [wall, part(1, floor(0.5)), part(2, dark), part(3, bright)];
     let mut frame = looking([0.0, -0.1, 0.5], [0.0; 3], 0.1);
     frame.view.environment = sky(1.0);

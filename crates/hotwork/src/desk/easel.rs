@@ -18,6 +18,9 @@ use crate::gas::{Gases, outlined};
 /// Gas is solved for so long before a picture shows how far it has got.
 const GAS_PATIENCE: Duration = Duration::from_millis(250);
 
+/// Reading the timers waits for the GPU again, so of pictures that follow each other one in so many is timed.
+const TIMED_ONE_IN: u32 = 8;
+
 /// Makes the frames of shots.
 #[derive(Default)]
 pub(super) struct Stage {
@@ -80,6 +83,8 @@ struct Painter {
     renderer: Renderer,
     stage: Stage,
     rounds: Rounds,
+    /// How many pictures ago the passes were timed, and what they took.
+    timing: (u32, Vec<(&'static str, f64)>),
     /// What the renderer has warned of, and the file that that was about.
     dropped: (std::path::PathBuf, Vec<String>),
 }
@@ -114,6 +119,7 @@ impl Painter {
             gpu,
             stage,
             rounds: Rounds::default(),
+            timing: Default::default(),
             dropped: Default::default(),
         }
     }
@@ -121,8 +127,12 @@ impl Painter {
     fn draw(&mut self, shown: &Shown, shot: &Shot) -> Result<(Drawn, bool), String> {
         let frame = self.stage.frame(shown, shot, &self.gpu, &mut ())?;
         let settings = self.rounds.settings(shot, shown.look, self.gpu.is_software());
+        self.timing.0 = if settings.follows { (self.timing.0 + 1) % TIMED_ONE_IN } else { 0 };
+        self.renderer.set_timed(self.timing.0 == 0);
         let picture = self.renderer.render(&frame, &settings, &mut |_| true).map_err(words)?;
-        let passes = self.renderer.take_pass_seconds().map_err(words)?;
+        if self.timing.0 == 0 {
+            self.timing.1 = self.renderer.take_pass_seconds().map_err(words)?;
+        }
         if self.dropped.0 != shown.path {
             self.dropped = (shown.path.clone(), Vec::new());
         }
@@ -132,9 +142,8 @@ impl Painter {
             .then(|| format!("The gas is still being solved, and is {behind_s:.1} s behind"));
         let drawn = Drawn {
             adapter: self.gpu.adapter_name().to_owned(),
-            pass_ms: passes
-                .into_iter()
-                .map(|(pass, seconds)| (pass.to_owned(), 1e3 * seconds as f32))
+            pass_ms: (self.timing.1.iter())
+                .map(|&(pass, seconds)| (pass.to_owned(), 1e3 * seconds as f32))
                 .collect(),
             dropped: self.dropped.1.iter().cloned().chain(late).collect(),
             ..self.rounds.finish(picture, &settings)

@@ -200,6 +200,8 @@ impl Gases {
                     play.behind_s = (number - found) as f64 / gas.rate_hz;
                 } else if number < last {
                     ahead.want([number, last]);
+                    // So that the renderer gets ready too.
+                    frame.volumes.push(Fields::outline(gas));
                 }
             }
             if !is_shown {
