@@ -45,6 +45,8 @@ pub(super) fn view(scene: &SceneKeys, checker: &mut Checker) -> View {
 /// stands on the ground and looks north, with the horizon near the bottom of the picture.
 pub(super) fn face_an_empty_sky(cell: &mut Cell) {
     const EYE_M: f64 = 2.0;
+    /// It suits the usual field of view. Zooming must not turn the camera.
+    const RISE_DEG: f64 = 14.0;
     /// About as far as low clouds are, so that a turn about the target goes round some.
     const SIGHT_M: f64 = 1000.0;
     let is_empty = cell.parts.is_empty()
@@ -54,7 +56,7 @@ pub(super) fn face_an_empty_sky(cell: &mut Cell) {
         && cell.billets.is_empty();
     let Some(sky) = cell.view.sky.filter(|_| is_empty) else { return };
     let camera = &mut cell.view.camera;
-    let (up, north) = (0.4 * camera.fov_y_rad).sin_cos();
+    let (up, north) = RISE_DEG.to_radians().sin_cos();
     let eye_m = DVec3::Z * (sky.ground_m + EYE_M);
     // It steps back from a target that is overhead or underfoot.
     let is_in_line = camera.target_m.is_some_and(|target| target.truncate().length() < EYE_M);

@@ -147,7 +147,6 @@ fn a_sky_with_nothing_under_it_is_looked_up_at() {
     for (text, height_m) in [
         (fair.to_owned(), 2.0),
         ("[sky]\nground = \"300 m\"".to_owned(), 302.0),
-        (format!("{fair}[camera]\nfov_y = \"10 deg\""), 2.0),
         (format!("{fair}[camera]\nposition = [0, 0, 50]"), 50.0),
     ] {
         let camera = camera(&text);
@@ -157,6 +156,8 @@ fn a_sky_with_nothing_under_it_is_looked_up_at() {
         let share = (target - position).normalize().z.asin() / camera.fov_y_rad;
         assert!((0.25..0.5).contains(&share), "{text}: {share}");
     }
+    let zoomed = camera(&format!("{fair}[camera]\nfov_y = \"10 deg\""));
+    assert_eq!(zoomed.target_m, camera(fair).target_m);
     let aimed = camera(&format!("{fair}[camera]\ntarget = [0, 0, 2]"));
     assert_eq!(aimed.target_m, Some(DVec3::Z * 2.0));
     assert!(aimed.position_m.unwrap().distance(DVec3::Z * 2.0) > 1.0);
