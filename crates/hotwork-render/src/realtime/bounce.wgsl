@@ -12,7 +12,8 @@ fn start_path(place: u32, within: vec2f) -> bool {
     let corner = vec2u(place % realtime.probes.x, place / realtime.probes.x) * realtime.probe_side;
     let pixel = corner + vec2u(within * vec2f(min(vec2u(realtime.probe_side), scene.size - corner)));
     var guide = textureLoad(surface_guides, pixel, 0).rgb;
-    var at = vec2f(pixel) + vec2f(random(), random());
+    // Without meshes the guide is of one ray, which at the horizon may be the only one to meet the ground.
+    var at = vec2f(pixel) + select(0.5 + 2.0 * realtime.jitter, vec2f(random(), random()), HAS_MESHES);
     var start = 1u;
     if round.layer == VOLUME_LAYER {
         guide = textureLoad(volume_guides, pixel, 0).rgb;

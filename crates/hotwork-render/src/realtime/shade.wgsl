@@ -89,6 +89,10 @@ fn light_surface(position: vec3f, normal: vec3f, material: Material, own_light: 
     return lit;
 }
 
+fn is_below_the_eye(cloud_layer: u32) -> bool {
+    return scene.sky.clouds.layers[cloud_layer].x > 0.0 && scene.sky.clouds.layers[cloud_layer].y < scene.sky.altitude;
+}
+
 fn light_sample(pixel: vec2u, number: u32, depth: f32, sample: vec4u) -> Lit {
     if SOFT_SHADOWS {
         shadow_noise = blue_noise(pixel).zw;
@@ -147,7 +151,8 @@ fn light_sample(pixel: vec2u, number: u32, depth: f32, sample: vec4u) -> Lit {
             air.light = under_clouds(sky_light(direction, 0.0) * (1.0 - air.shadowed), air.transmittance);
         }
         lit.direct = lit.direct * air.transmittance + air.light;
-        if HAS_CLOUDS && on_ground {
+        // From under them all none hides the ground, though their coarse picture reaches over the horizon.
+        if HAS_CLOUDS && on_ground && (is_below_the_eye(0u) || is_below_the_eye(1u) || is_below_the_eye(2u)) {
             let clouds = clouds_in_view(place);
             lit.direct = behind_clouds(lit.direct, clouds);
             lit.guide *= clouds.a;
