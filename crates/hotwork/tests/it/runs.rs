@@ -1,3 +1,4 @@
+#[cfg(unix)]
 use hotwork_record::{Ending, Recording};
 
 use crate::pictures::{glowing, png_frames};
